@@ -15,33 +15,33 @@ if TYPE_CHECKING:
     from experiment.analysis.evaluation import evaluate
     from experiment.analysis.fitting import fit
     from experiment.analysis.ratings import read_ratings
-    from experiment.analysis.report import evaluation_report, fit_report
+    from experiment.analysis.report.pages import evaluation_report, fit_report
     from experiment.analysis.stats.least_squares import Rule
     from experiment.errors import InputError
+    from experiment.measures.comparing import compare, compare_all, match
+    from experiment.measures.measures import MEASURES, load_model
+    from experiment.measures.pair import OutOfRange
+    from experiment.music.formats.midi.messages import write_midi
+    from experiment.music.formats.note_names import format_melody
     from experiment.music.melody import Melody, Note
-    from experiment.music.midi.messages import write_midi
-    from experiment.music.names import format_melody
     from experiment.music.reading import load_melody, melody_from_midi
-    from experiment.similarity.collection import Collection
-    from experiment.similarity.comparing import compare, compare_all, match
-    from experiment.similarity.measures import MEASURES, load_model
-    from experiment.similarity.pair import OutOfRange
+    from experiment.search.collection import Collection
 
 _MODULES = {
     "analysis.evaluation": ("evaluate",),
     "analysis.fitting": ("fit",),
     "analysis.ratings": ("read_ratings",),
-    "analysis.report": ("evaluation_report", "fit_report"),
+    "analysis.report.pages": ("evaluation_report", "fit_report"),
     "analysis.stats.least_squares": ("Rule",),
     "errors": ("InputError",),
     "music.melody": ("Melody", "Note"),
-    "music.midi.messages": ("write_midi",),
-    "music.names": ("format_melody",),
+    "music.formats.midi.messages": ("write_midi",),
+    "music.formats.note_names": ("format_melody",),
     "music.reading": ("load_melody", "melody_from_midi"),
-    "similarity.collection": ("Collection",),
-    "similarity.comparing": ("compare", "compare_all", "match"),
-    "similarity.measures": ("MEASURES", "load_model"),
-    "similarity.pair": ("OutOfRange",),
+    "search.collection": ("Collection",),
+    "measures.comparing": ("compare", "compare_all", "match"),
+    "measures.measures": ("MEASURES", "load_model"),
+    "measures.pair": ("OutOfRange",),
 }
 
 __all__ = [

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from experiment.analysis.ratings import Ratings
-from experiment.analysis.reading.rated_pairs import RatedPair
 from experiment.analysis.stats.least_squares import Bools, Ints
 from experiment.analysis.stats.sample import Sample, Unavailable, first_of_each, renumbered
-from experiment.analysis.writing.words import counted, listed
-from experiment.similarity.pair import OutOfRange
-from experiment.similarity.predictors import (
+from experiment.analysis.tables.rated_pairs import RatedPair
+from experiment.measures.pair import OutOfRange
+from experiment.measures.predictors import (
     MULTI_CHANGE_PREDICTORS,
     PAPER_PREDICTORS,
     PARTS,
     code_pair,
 )
+from experiment.words import counted, listed
 
 FREE_PAIR_PREDICTORS = tuple(PARTS["alignment"])
 

@@ -18,8 +18,8 @@ from experiment.analysis.stats.mixed import MixedModel, fit_mixed
 from experiment.analysis.stats.regression import Interval, Regression, Step
 from experiment.analysis.stats.sample import Sample, Unavailable, renumbered, varies
 from experiment.analysis.stats.validation import cross_validated_r_squared
-from experiment.analysis.writing.words import counted, listed
-from experiment.similarity.model import PUBLISHED, Condition
+from experiment.measures.model import PUBLISHED, Condition
+from experiment.words import counted, listed
 
 T = TypeVar("T")
 

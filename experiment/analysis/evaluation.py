@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 
 from experiment.analysis.ratings import Ratings
+from experiment.analysis.report.words import CONDITIONS
 from experiment.analysis.results import describe_data, notes_on_data, plain
 from experiment.analysis.stats.agreement import correlations_by
 from experiment.analysis.stats.least_squares import Floats, Ints
 from experiment.analysis.stats.regression import Interval
 from experiment.analysis.stats.sample import first_of_each, means_by, renumbered, varies
-from experiment.analysis.writing.words import CONDITIONS, counted
 from experiment.errors import InputError
-from experiment.similarity.comparing import MeasureLike
-from experiment.similarity.measures import MEASURES, Measure, Regression, load_measure
-from experiment.similarity.model import Condition, Model
-from experiment.similarity.pair import OutOfRange
+from experiment.measures.comparing import MeasureLike
+from experiment.measures.measures import MEASURES, Measure, Regression, load_measure
+from experiment.measures.model import Condition, Model
+from experiment.measures.pair import OutOfRange
+from experiment.words import counted
 
 REFERENCE = "mongeau-sankoff"
 FEWEST_PAIRS = 3  # for a correlation

@@ -10,14 +10,14 @@ from experiment.analysis.anova_layout import Layout, anova_by_mode
 from experiment.analysis.coding import Coded, code, default_predictors, notes_on_codes
 from experiment.analysis.conditions import ConditionFit, fit_condition
 from experiment.analysis.ratings import Ratings
+from experiment.analysis.report.words import CONDITIONS
 from experiment.analysis.results import describe_data, notes_on_data, plain
 from experiment.analysis.stats.anova import Effect
 from experiment.analysis.stats.least_squares import Rule
 from experiment.analysis.stats.sample import Unavailable
-from experiment.analysis.writing.words import CONDITIONS
 from experiment.errors import InputError
-from experiment.similarity.model import Condition, Equation, Model, make_model
-from experiment.similarity.predictors import check_predictors
+from experiment.measures.model import Condition, Equation, Model, make_model
+from experiment.measures.predictors import check_predictors
 from experiment.version import __version__
 
 SELECTION_CAVEAT = "Intervals and p values of the stepwise model are not corrected for selection."

@@ -10,9 +10,9 @@ from itertools import pairwise
 from random import Random
 from typing import Any
 
-from experiment.music.names import parse_melody
-from experiment.similarity.model import PUBLISHED, Condition, Equation
-from experiment.similarity.predictors import PAPER_PREDICTORS
+from experiment.measures.model import PUBLISHED, Condition, Equation
+from experiment.measures.predictors import PAPER_PREDICTORS
+from experiment.music.formats.note_names import parse_melody
 
 LOWEST, HIGHEST = 1, 5
 # With 22 listeners, these give about the R² that the paper reports.

@@ -13,22 +13,23 @@ from itertools import compress
 import numpy as np
 
 from experiment.analysis.listeners import FURTHER_CHANGE, ITEM_SD, LISTENER_SD, TRIAL_SD
+from experiment.analysis.report.words import CONDITIONS
 from experiment.analysis.stats.bootstrap import SPARE_ITEMS, critical_t
 from experiment.analysis.stats.least_squares import Floats, Sweep
 from experiment.analysis.stats.sample import with_intercept
-from experiment.analysis.writing.words import CONDITIONS, listed
 from experiment.design.plan import Plan
 from experiment.design.study import Study
 from experiment.errors import InputError
-from experiment.similarity.model import PUBLISHED, Condition
-from experiment.similarity.pair import OutOfRange
-from experiment.similarity.predictors import (
+from experiment.measures.model import PUBLISHED, Condition
+from experiment.measures.pair import OutOfRange
+from experiment.measures.predictors import (
     CHANGE_PREDICTORS,
     MULTI_CHANGE_PREDICTORS,
     PAPER_PREDICTORS,
     check_predictors,
     code_pair,
 )
+from experiment.words import listed
 
 STUDIES = 4000  # simulated for each cell
 PARTICIPANTS = (10, 22, 40, 80, 160)

@@ -11,21 +11,21 @@ from pathlib import Path
 
 import numpy as np
 
-from experiment.analysis.reading import cells, screening
-from experiment.analysis.reading.files import STUDY_IN_DATASET, TableFile, open_table
-from experiment.analysis.reading.participants import (
+from experiment.analysis.stats.least_squares import Bools, Floats, Ints
+from experiment.analysis.tables import cells, screening
+from experiment.analysis.tables.files import STUDY_IN_DATASET, TableFile, open_table
+from experiment.analysis.tables.participants import (
     PERSON_COLUMNS,
     Participants,
     describe_participants,
 )
-from experiment.analysis.reading.rated_pairs import PAIR_COLUMNS, RatedPair, numbered, read_pairs
-from experiment.analysis.reading.scales import Scale, read_scale
-from experiment.analysis.reading.table import Table, read_table
-from experiment.analysis.stats.least_squares import Bools, Floats, Ints
+from experiment.analysis.tables.rated_pairs import PAIR_COLUMNS, RatedPair, numbered, read_pairs
+from experiment.analysis.tables.scales import Scale, read_scale
+from experiment.analysis.tables.table import Table, read_table
 from experiment.design.quality import Exclusion
 from experiment.errors import InputError
 from experiment.files.rows import column_key
-from experiment.similarity.model import Condition
+from experiment.measures.model import Condition
 
 _COLUMNS = (
     *screening.ORIGIN, *PAIR_COLUMNS, *PERSON_COLUMNS,

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from math import sqrt
 
-from experiment.analysis.reading.scales import PAPER_SCALE, Scale
 from experiment.analysis.stats.bootstrap import Bootstrap
 from experiment.analysis.stats.regression import Interval, separable
 from experiment.analysis.stats.sample import Sample, Unavailable
-from experiment.analysis.writing.words import listed
-from experiment.similarity.model import PUBLISHED, Condition
+from experiment.analysis.tables.scales import PAPER_SCALE, Scale
+from experiment.measures.model import PUBLISHED, Condition
+from experiment.words import listed
 
 PAPER_ITEMS = 96
 PAPER_PARTICIPANTS = 22

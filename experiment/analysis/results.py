@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from experiment.analysis.ratings import Ratings
-from experiment.analysis.reading.scales import PAPER_SCALE
-from experiment.analysis.writing.words import counted
+from experiment.analysis.tables.scales import PAPER_SCALE
+from experiment.words import counted
 
 
 def describe_data(ratings: Ratings) -> dict[str, Any]:

@@ -73,15 +73,15 @@ def fit(
     _check_outputs(table["ratings"], model, report)
     ratings = _read(**table)
     from experiment.analysis import fitting, results
+    from experiment.analysis.report import summaries
     from experiment.analysis.stats.least_squares import Rule
-    from experiment.analysis.writing import summaries
 
     rule = Rule(enter, max(enter, Rule.remove) if remove is None else remove)
     result = fitting.fit(ratings, _words(predictors or ""), rule=rule)
     if model:
         _write(model, result.model().to_json())
     if report:
-        from experiment.analysis.report import fit_report
+        from experiment.analysis.report.pages import fit_report
 
         _write(report, fit_report(result))
     click.echo(results.to_json(result.to_dict()) if as_json else summaries.fit_summary(result))
@@ -111,11 +111,11 @@ def evaluate(measures: tuple[str, ...], as_json: bool, report: Path | None, **ta
     _check_outputs(table["ratings"], report)
     ratings = _read(**table)
     from experiment.analysis import evaluation, results
-    from experiment.analysis.writing import summaries
+    from experiment.analysis.report import summaries
 
     result = evaluation.evaluate(ratings, measures)
     if report:
-        from experiment.analysis.report import evaluation_report
+        from experiment.analysis.report.pages import evaluation_report
 
         _write(report, evaluation_report(result))
     click.echo(
@@ -169,9 +169,9 @@ def power(
     _use_one_thread()
     from experiment.analysis import results
     from experiment.analysis.power import power as simulate
-    from experiment.analysis.reading import cells
-    from experiment.analysis.writing import summaries
-    from experiment.design.loading import load_study
+    from experiment.analysis.report import summaries
+    from experiment.analysis.tables import cells
+    from experiment.study_file.loading import load_study
 
     slopes = _assignments(effects, "--effect contour_change=-0.2")
     result = simulate(

@@ -45,8 +45,8 @@ def bank(soundfont: Path, program: int, out: Path, seconds: int, shipped_click: 
     """
     from experiment.audio.bank import load_bank
     from experiment.audio.bank_making import PIANO_KEYS, make_bank
+    from experiment.music.formats.note_names import pitch_name
     from experiment.music.key import C_MAJOR
-    from experiment.music.names import pitch_name
 
     if out.exists() and out.samefile(soundfont):
         raise InputError(f"{out} is the SoundFont itself. Give --out another name.")

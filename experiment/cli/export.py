@@ -8,7 +8,7 @@ import click
 from experiment.cli.options import instance_option, study_name
 
 if TYPE_CHECKING:
-    from experiment.store.tables import Source
+    from experiment.store.models import Source
 
 
 @click.command()

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from experiment.similarity.collection import Hit
-    from experiment.similarity.pair import Pair
+    from experiment.measures.pair import Pair
+    from experiment.search.collection import Hit
 
 Item = TypeVar("Item")
 
@@ -40,8 +40,8 @@ def notes(melody: str, voice: str | None, as_csv: bool) -> None:
       melodylab notes tune.mid --voice top
       melodylab notes "3/4 G4:1 F#4 G4 r:1 Bb4:3" --csv
     """
+    from experiment.music.formats.note_names import exact, format_melody, pitch_name
     from experiment.music.key import estimate_key
-    from experiment.music.names import exact, format_melody, pitch_name
     from experiment.music.reading import load_melody
 
     read = load_melody(melody, voice=voice)
@@ -86,8 +86,8 @@ def compare(
       melodylab compare "G4 F4 G4 A4 F4 E4 D4 C4" "G4 F4 G4 G4 F4 E4 D4 C4"
       melodylab compare theme.mid variation.mid --measure alignment --matches
     """
-    from experiment.similarity.comparing import as_melody, as_pair, compare_all, match
-    from experiment.similarity.measures import MEASURES
+    from experiment.measures.comparing import as_melody, as_pair, compare_all, match
+    from experiment.measures.measures import MEASURES
 
     pair = as_pair(as_melody(standard, voice=voice), as_melody(comparison, voice=voice), key)
     melodies = pair.standard, pair.comparison
@@ -118,8 +118,8 @@ def compare(
 
 
 def _show_matches(pair: "Pair") -> None:
-    from experiment.music.names import pitch_name
-    from experiment.similarity.matching import match_notes
+    from experiment.measures.matching import match_notes
+    from experiment.music.formats.note_names import pitch_name
 
     matching = match_notes(pair)
     old = [pitch_name(pitch, pair.home_key) for pitch in pair.standard.pitches]
@@ -166,10 +166,10 @@ def search(
       melodylab search tune.mid --in folksongs.zip
       melodylab search "C4 C4 G4 G4 A4 A4 G4:1 F4 F4 E4 E4" --in songs --in hymns --csv
     """
-    from experiment.similarity.collection import Collection
-    from experiment.similarity.comparing import as_key, as_melody
-    from experiment.similarity.measures import load_measure
-    from experiment.similarity.pair import OutOfRange
+    from experiment.measures.comparing import as_key, as_melody
+    from experiment.measures.measures import load_measure
+    from experiment.measures.pair import OutOfRange
+    from experiment.search.collection import Collection
 
     # A mistake should show before a long first indexing.
     melodies = [as_melody(query, voice=voice) for query in queries]
@@ -222,7 +222,7 @@ def _with_progress_bar(files: Sequence[Item]) -> Iterator[Item]:
 
 
 def _warn_of_simulation(measures: Sequence[str]) -> None:
-    from experiment.similarity.measures import Regression, load_measure
+    from experiment.measures.measures import Regression, load_measure
 
     for measure in map(load_measure, measures):
         if isinstance(measure, Regression) and measure.model.simulated:

@@ -15,6 +15,6 @@ instance_option = click.option(
 
 def study_name(study: str) -> str:
     """The name under which a STUDY argument, which may be a file, is kept in an instance."""
-    from experiment.design.loading import load_study
+    from experiment.study_file.loading import load_study
 
     return load_study(study).study.name if study.lower().endswith(".toml") else study

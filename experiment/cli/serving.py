@@ -29,7 +29,7 @@ def serve(studies: tuple[str, ...], host: str, port: int, instance: Path) -> Non
     gc.disable()  # importing makes no garbage, and looking for it takes a fifth of the start
     try:
         from experiment.store.instance import opened
-        from experiment.store.scrubbing import log_keeps_erased_data
+        from experiment.store.secure_erase import log_keeps_erased_data
         from experiment.web.server import require_free_port, run_server
     finally:
         gc.freeze()
@@ -78,10 +78,10 @@ def _output_is_a_log() -> bool:
 
 
 def _install(arguments: tuple[str, ...]) -> None:
-    from experiment.design.loading import BUILT_IN, load_study
     from experiment.errors import InputError
     from experiment.store.installing import install
     from experiment.store.studies import latest_versions
+    from experiment.study_file.loading import BUILT_IN, load_study
 
     # An experimenter's own study is never overwritten by the built-in of the same name.
     own = {version.name for version in latest_versions() if not version.listing.built_in}

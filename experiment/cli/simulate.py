@@ -48,8 +48,8 @@ def simulate(
 
 def _into_file(study: str, participants: int, seed: int, out: Path) -> None:
     from experiment.analysis.simulation import simulate_table
-    from experiment.design.loading import load_study
     from experiment.files.csv_writing import write_csv
+    from experiment.study_file.loading import load_study
 
     header, rows = simulate_table(load_study(study).study, participants, seed)
     with out.open("w", encoding="utf-8", newline="") as file:
@@ -72,7 +72,7 @@ def _through_server(name: str, participants: int, seed: int, url: str, token: st
     from rich.console import Console
     from rich.progress import track
 
-    from experiment.web.simulated_runs import simulate_runs
+    from experiment.web.participant.simulated_runs import simulate_runs
 
     counts = simulate_runs(url, name, token, participants, seed)
     shown = track(counts, "Rating", participants, console=Console(stderr=True), transient=True)

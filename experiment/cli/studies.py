@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from experiment.design.checking import Check
+    from experiment.study_file.checking import Check
 
 MOST_STANDARDS_SHOWN = 40
 MOST_NOTES_SHOWN = 44  # characters
@@ -36,8 +36,8 @@ def new(file: Path, model: str) -> None:
     Example:
       melodylab new my-study.toml --from replication
     """
-    from experiment.design.loading import load_study
-    from experiment.design.starter import write_starter
+    from experiment.study_file.loading import load_study
+    from experiment.study_file.starter import write_starter
 
     write_starter(file, load_study(model))
     click.echo(f"Wrote {file}. Edit it, then run: melodylab check {quote(str(file))}", err=True)
@@ -55,8 +55,8 @@ def check(study: str, as_json: bool) -> None:
     Example:
       melodylab check my-study.toml
     """
-    from experiment.design.checking import check_study
-    from experiment.design.loading import load_study
+    from experiment.study_file.checking import check_study
+    from experiment.study_file.loading import load_study
 
     result = check_study(load_study(study))
     if as_json:
@@ -85,8 +85,8 @@ def render(study: str, out: Path) -> None:
     Example:
       melodylab render replication --out stimuli
     """
-    from experiment.design.loading import load_study
-    from experiment.design.rendering import render_study
+    from experiment.study_file.loading import load_study
+    from experiment.study_file.rendering import render_study
 
     count = render_study(load_study(study), out)
     click.echo(f"Wrote {count:,} stimuli and stimuli.csv to {out}.", err=True)

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from experiment.similarity.predictors import MULTI_CHANGE_PREDICTORS, PAPER_PREDICTORS, PREDICTORS
+from experiment.measures.predictors import MULTI_CHANGE_PREDICTORS, PAPER_PREDICTORS, PREDICTORS
 
 Kind = Literal["text", "integer", "number", "boolean", "time"]
 

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
 from experiment.design import limits
+from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import Key
 from experiment.music.melody import Melody
-from experiment.music.names import parse_melody
 
 BlockRule = Literal["mode", "condition", "standard"]
 MOST_BLOCKS = 100

@@ -6,7 +6,7 @@ from itertools import cycle, islice, pairwise
 from random import Random
 from typing import Literal, NamedTuple
 
-from experiment.design.chance import draw_in_turn, shuffled
+from experiment.design.sampling import draw_in_turn, shuffled
 from experiment.design.stimuli import Expects, Stimulus, check_name
 from experiment.design.study import Study
 

@@ -4,8 +4,8 @@ from math import ceil
 
 from experiment.audio.score import Click, Score
 from experiment.design.study import Study
+from experiment.music.formats.note_names import parse_melody
 from experiment.music.melody import Melody, Note
-from experiment.music.names import parse_melody
 
 VOLUME_SAMPLE = parse_melody("C4 E4 G4 C5 G4 E4 C4:1")  # one bar: 2 s at the tempo below
 VOLUME_TEMPO = 120.0

@@ -12,11 +12,11 @@ from experiment.design.entries import ListedPair
 from experiment.design.study import Study
 from experiment.design.unrelated import unrelated_to
 from experiment.design.variants import variant_name, variants_of, varied
+from experiment.measures.pair import OutOfRange, Pair
+from experiment.measures.predictors import MULTI_CHANGE_PREDICTORS, PAPER_PREDICTORS, code_pair
+from experiment.music.formats.note_names import format_melody
 from experiment.music.key import Key
 from experiment.music.melody import Melody
-from experiment.music.names import format_melody
-from experiment.similarity.pair import OutOfRange, Pair
-from experiment.similarity.predictors import MULTI_CHANGE_PREDICTORS, PAPER_PREDICTORS, code_pair
 
 Expects = Literal["same", "different"]
 Value = str | int | float | None

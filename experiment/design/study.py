@@ -10,9 +10,9 @@ from pydantic import Field, model_validator
 from experiment.design import fields, limits
 from experiment.design.entries import ListedPair, Scale, Standard
 from experiment.design.participation import Participation
+from experiment.measures.pair import Pair
 from experiment.music.key import Key, estimate_key
 from experiment.music.melody import Melody
-from experiment.similarity.pair import Pair
 
 
 class Study(Participation):

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from experiment.design.chance import pick
+from experiment.design.sampling import pick
 from experiment.music.key import Key
 from experiment.music.melody import Melody
 

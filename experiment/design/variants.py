@@ -6,8 +6,8 @@ from math import comb
 from random import Random
 from typing import NamedTuple
 
-from experiment.design.chance import pick, shuffled
 from experiment.design.entries import Standard
+from experiment.design.sampling import pick, shuffled
 from experiment.design.study import Study
 from experiment.music.key import Key
 from experiment.music.melody import Melody

@@ -8,7 +8,7 @@ from zipfile import ZipInfo
 
 from experiment.errors import InputError
 from experiment.files.zips import Zip
-from experiment.music.midi.chunks import MAX_BYTES, TOO_LARGE
+from experiment.music.formats.midi.chunks import MAX_BYTES, TOO_LARGE
 
 MIDI_SUFFIXES = (".mid", ".midi", ".rmi", ".kar", ".smf")
 MAX_FILES = 200_000

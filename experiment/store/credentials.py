@@ -4,7 +4,7 @@ import secrets
 from typing import Literal
 
 from experiment.store.database import db, writing
-from experiment.store.tables import Secret
+from experiment.store.models import Secret
 
 SecretName = Literal["session_key", "pilot_token", "password"]
 

@@ -8,7 +8,7 @@ from typing import Any
 from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import Connection
 
-from experiment.store.tables import Table
+from experiment.store.models import Table
 
 db = SQLAlchemy(metadata=Table.metadata)
 

@@ -9,9 +9,9 @@ from sqlalchemy import ColumnElement, and_, exists, func, or_, select
 
 from experiment.design.recruitment import Via
 from experiment.store.database import db, writing
+from experiment.store.models import ConsentForm, Run, Source, Version
 from experiment.store.refusal import Reason, Refused
 from experiment.store.studies import find_version
-from experiment.store.tables import ConsentForm, Run, Source, Version
 
 PLACE_HELD_SECONDS = 30 * 60  # how long an idle run keeps its place under the target
 ENROLMENTS_A_MINUTE = 3000  # for each study

@@ -4,8 +4,8 @@ from sqlalchemy import delete, select
 
 from experiment.store.database import db, writing
 from experiment.store.enrolment import runs_with_id
-from experiment.store.scrubbing import scrub_if_due
-from experiment.store.tables import Erasure, Run
+from experiment.store.models import Erasure, Run
+from experiment.store.secure_erase import scrub_if_due
 
 
 def erase(participant: str) -> None:

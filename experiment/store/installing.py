@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import delete, exists, insert, select
 
-from experiment.design.loading import StudyFile
 from experiment.design.rewording import asks_the_same
 from experiment.design.study import Study
-from experiment.store.conduct import apply_rules
 from experiment.store.database import db, writing
+from experiment.store.models import Bank, ConsentForm, Listing, Run, Sound, Version
+from experiment.store.quality_metrics import apply_rules
 from experiment.store.sounds import describe_sounds
 from experiment.store.studies import find_version
-from experiment.store.tables import Bank, ConsentForm, Listing, Run, Sound, Version
+from experiment.study_file.loading import StudyFile
 from experiment.version import __version__
 
 

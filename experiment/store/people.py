@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Row, func, or_, select
 
 from experiment.errors import InputError
 from experiment.store.database import db, writing
-from experiment.store.tables import Run, Sound, Trial
+from experiment.store.models import Run, Sound, Trial
 
 MAX_REASON_LENGTH = 500
 

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 from sqlalchemy import ColumnElement, and_, func, select
 
 from experiment.design.quality import FLAGS
-from experiment.store.conduct import conduct_of, excluded_reason
 from experiment.store.database import db
 from experiment.store.enrolment import PLACE_HELD_SECONDS, counts_as_completer
+from experiment.store.models import Ending, Run, Source, Version
+from experiment.store.quality_metrics import conduct_of, excluded_reason
 from experiment.store.runs import Stage, stage_of
 from experiment.store.sounds import plan_of
-from experiment.store.tables import Ending, Run, Source, Version
 
 Status = Literal["active", "dropped"] | Ending
 

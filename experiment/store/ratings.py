@@ -9,11 +9,11 @@ from typing import Any
 from flask import current_app
 from sqlalchemy import Connection, Executable, and_, bindparam, or_, select, update
 
-from experiment.store.conduct import apply_rules
 from experiment.store.database import db, writing
 from experiment.store.enrolment import token_hash
+from experiment.store.models import Run, Sound, Trial, Version
+from experiment.store.quality_metrics import apply_rules
 from experiment.store.refusal import Refused
-from experiment.store.tables import Run, Sound, Trial, Version
 
 MAX_BATCH = 64
 

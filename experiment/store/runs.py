@@ -13,11 +13,11 @@ from experiment.design.balance import Cell, choose_cell
 from experiment.design.questions import Answer
 from experiment.store.database import db, writing
 from experiment.store.enrolment import PLACE_HELD_SECONDS, counts_as_completer, require_run
+from experiment.store.models import Ending, Run, Trial, Version
 from experiment.store.refusal import Refused
 from experiment.store.screening import next_attempt
 from experiment.store.sounds import plan_of
 from experiment.store.studies import sounds_of
-from experiment.store.tables import Ending, Run, Trial, Version
 
 ALIKE_SECONDS = 10  # runs that were last seen so close together count as equally idle
 

@@ -6,8 +6,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from experiment.audio.headphones import TESTS
+from experiment.store.models import Run
 from experiment.store.refusal import Refused
-from experiment.store.tables import Run
 
 
 class Attempt(NamedTuple):

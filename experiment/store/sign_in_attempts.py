@@ -7,7 +7,7 @@ from sqlalchemy import delete, func, select
 
 from experiment.store.credentials import is_secret
 from experiment.store.database import db, writing
-from experiment.store.tables import SignInFailure
+from experiment.store.models import SignInFailure
 
 WINDOW_SECONDS = 60
 

@@ -16,13 +16,13 @@ from sqlalchemy import select
 from experiment.audio import bank, headphones
 from experiment.audio.files import encode, samples_hash
 from experiment.audio.mixer import mix
-from experiment.design.loading import StudyFile
 from experiment.design.plan import Plan
 from experiment.design.stimuli import passes_check
 from experiment.design.study import Study
 from experiment.store.database import db
 from experiment.store.instance import instance_folder
-from experiment.store.tables import Bank, Sound, Version
+from experiment.store.models import Bank, Sound, Version
+from experiment.study_file.loading import StudyFile
 
 Format = Literal["flac", "wav"]
 

@@ -5,7 +5,7 @@ from sqlalchemy.orm import aliased
 
 from experiment.errors import InputError
 from experiment.store.database import db, writing
-from experiment.store.tables import Door, Sound, Version
+from experiment.store.models import Door, Sound, Version
 
 
 def find_version(name: str, number: int | None = None) -> Version | None:

@@ -10,9 +10,11 @@ from experiment.folders import STATIC, TEMPLATES
 from experiment.store.credentials import secret
 from experiment.store.database import db
 from experiment.store.instance import connect
-from experiment.web import failures, participant, run_api, security, sign_in
+from experiment.web import failures, security, sign_in
 from experiment.web.dashboard import formats, jobs, people, results, stimuli, studies, upload
 from experiment.web.explore import page as explore
+from experiment.web.participant import api as run_api
+from experiment.web.participant import page as participant
 
 
 def create_app(instance: Path) -> Flask:

@@ -14,9 +14,9 @@ from pydantic import ValidationError
 
 from experiment.store.ratings import MAX_BATCH, Rating, save_ratings
 from experiment.web.failures import unavailable
+from experiment.web.participant.api import BEARER
+from experiment.web.participant.messages import RatingMessage
 from experiment.web.reply_cache import Reply
-from experiment.web.run_api import BEARER
-from experiment.web.run_messages import RatingMessage
 
 ROUTE = "/api/run/ratings"
 

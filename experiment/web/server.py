@@ -18,7 +18,7 @@ from sqlalchemy.exc import OperationalError
 
 from experiment.errors import InputError
 from experiment.store.migrate import expire_backups
-from experiment.store.scrubbing import scrub, scrub_if_due
+from experiment.store.secure_erase import scrub, scrub_if_due
 from experiment.web.app import create_app
 from experiment.web.failures import log_failure
 from experiment.web.gateway import STALL_SECONDS, Gateway

@@ -5,7 +5,7 @@ import pytest
 from experiment.analysis.evaluation import evaluate
 from experiment.analysis.fitting import fit
 from experiment.analysis.ratings import read_ratings
-from experiment.similarity.model import PUBLISHED
+from experiment.measures.model import PUBLISHED
 
 STANDARD = "G4 F4 G4 A4 F4 E4 D4 C4"
 # Note 4 up by 1, 2 and 3 steps. Equation 2 falls evenly, so it is scaled to 1, 0.5 and 0.

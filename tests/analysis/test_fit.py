@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import experiment
-from experiment.music.midi.messages import write_midi
-from experiment.music.names import parse_melody
+from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.note_names import parse_melody
 from tests.analysis import tables
 
 PAPER_PAIR = "G4 F4 G4 A4 F4 E4 D4 C4", "G4 F4 G4 A4 C4 E4 D4 C4"

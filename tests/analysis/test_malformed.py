@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from experiment.analysis.evaluation import evaluate
 from experiment.analysis.fitting import fit
 from experiment.analysis.ratings import read_ratings
-from experiment.analysis.report import evaluation_report, fit_report
+from experiment.analysis.report.pages import evaluation_report, fit_report
+from experiment.analysis.report.summaries import evaluation_summary, fit_summary
 from experiment.analysis.results import to_json
-from experiment.analysis.writing.summaries import evaluation_summary, fit_summary
 from experiment.design.columns import COLUMNS
 from experiment.errors import InputError
 from tests.analysis import tables

@@ -6,7 +6,7 @@ from scipy import stats
 
 from experiment.analysis.listeners import ITEM_SD, TRIAL_SD
 from experiment.analysis.power import power
-from experiment.design.loading import load_study
+from experiment.study_file.loading import load_study
 
 STUDY = load_study("replication").study
 

@@ -8,9 +8,9 @@ import openpyxl
 import pytest
 
 from experiment.analysis.ratings import read_ratings
-from experiment.analysis.reading import files
-from experiment.analysis.reading import table as table_module
 from experiment.analysis.results import notes_on_data
+from experiment.analysis.tables import files
+from experiment.analysis.tables import table as table_module
 from experiment.errors import InputError
 from tests.analysis import tables
 

@@ -9,8 +9,8 @@ import pytest
 from experiment.analysis.evaluation import evaluate
 from experiment.analysis.fitting import fit
 from experiment.analysis.ratings import read_ratings
-from experiment.analysis.report import evaluation_report, fit_report
-from experiment.design.loading import load_study, study_toml
+from experiment.analysis.report.pages import evaluation_report, fit_report
+from experiment.study_file.loading import load_study, study_toml
 from experiment.version import __version__
 from tests.analysis import tables
 from tests.support.browsers import axe_violations

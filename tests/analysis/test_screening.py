@@ -4,7 +4,7 @@ import pytest
 
 from experiment.analysis.fitting import fit
 from experiment.analysis.ratings import read_ratings
-from experiment.analysis.writing.summaries import fit_summary
+from experiment.analysis.report.summaries import fit_summary
 from experiment.errors import InputError
 from tests.analysis import tables
 

@@ -5,7 +5,7 @@ import pytest
 
 from experiment.analysis.listeners import LISTENER_SD, TRIAL_SD, Population
 from experiment.analysis.simulation import simulate_table
-from experiment.design.loading import load_study
+from experiment.study_file.loading import load_study
 from tests.analysis import tables
 
 ITEM = tables.items()[0] | {"transposition": 0}

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from experiment.analysis.reading.scales import Scale
 from experiment.analysis.replication import paper_standard_errors, replicate
 from experiment.analysis.stats.agreement import agreement
 from experiment.analysis.stats.anova import mixed_anova
@@ -16,7 +15,8 @@ from experiment.analysis.stats.least_squares import Rule
 from experiment.analysis.stats.mixed import fit_mixed
 from experiment.analysis.stats.regression import separable, shapley_shares, stepwise
 from experiment.analysis.stats.sample import Sample
-from experiment.similarity.model import PUBLISHED
+from experiment.analysis.tables.scales import Scale
+from experiment.measures.model import PUBLISHED
 from tests.analysis import tables
 
 X = np.array([[item[name] for name in tables.FIVE] for item in tables.items()], float)

@@ -15,16 +15,16 @@ import numpy as np
 
 from experiment.analysis.listeners import ITEM_SD, LISTENER_SD, TRIAL_SD
 from experiment.analysis.power import power
-from experiment.analysis.reading.scales import Scale
 from experiment.analysis.replication import replicate
 from experiment.analysis.stats.bootstrap import Bootstrap
 from experiment.analysis.stats.least_squares import Rule
 from experiment.analysis.stats.regression import regress, stepwise
 from experiment.analysis.stats.sample import Sample
-from experiment.design.loading import load_study
+from experiment.analysis.tables.scales import Scale
 from experiment.design.plan import Plan
-from experiment.similarity.model import PUBLISHED
-from experiment.similarity.predictors import PAPER_PREDICTORS, code_pair
+from experiment.measures.model import PUBLISHED
+from experiment.measures.predictors import PAPER_PREDICTORS, code_pair
+from experiment.study_file.loading import load_study
 from tests.analysis import tables
 
 TARGET = 0.93

@@ -33,7 +33,7 @@ from experiment.audio.files import samples_hash
 from experiment.audio.mixer import mix
 load_bank()
 lap("import audio and load the shipped bank")
-from experiment.design.loading import load_study
+from experiment.study_file.loading import load_study
 from experiment.design.plan import Plan
 file = load_study(sys.argv[1])
 plan, bank = Plan(file.study), load_bank(file.bank)

@@ -5,10 +5,10 @@ import zipfile
 
 import pytest
 
-from experiment.design.checking import check_study
-from experiment.design.loading import load_upload
 from experiment.design.plan import Plan
 from experiment.errors import InputError
+from experiment.study_file.checking import check_study
+from experiment.study_file.loading import load_upload
 
 PAPER = "G4 F4 G4 A4 F4 E4 D4 C4"
 ONE = f'standards = [{{ notes = "{PAPER}", key = "C major" }}]\n'

@@ -5,11 +5,11 @@ from itertools import combinations
 import pytest
 
 from experiment.design.balance import Cell
-from experiment.design.checking import check_study
-from experiment.design.loading import BUILT_IN, BUILT_IN_FOLDER, load_study
 from experiment.design.plan import Plan
 from experiment.design.recruitment import Recruitment
-from experiment.similarity.predictors import PAPER_PREDICTORS
+from experiment.measures.predictors import PAPER_PREDICTORS
+from experiment.study_file.checking import check_study
+from experiment.study_file.loading import BUILT_IN, BUILT_IN_FOLDER, load_study
 from tests.design.studies import PAPER
 
 PLAN = Plan(load_study("replication").study)

@@ -3,9 +3,9 @@ from math import inf
 import numpy as np
 import pytest
 
-from experiment.design.checking import check_study
-from experiment.design.loading import load_study
 from experiment.design.plan import Plan
+from experiment.study_file.checking import check_study
+from experiment.study_file.loading import load_study
 from tests.design.studies import EIGHT, ONE, PAPER, load, warnings_of
 
 

@@ -5,9 +5,9 @@ from typing import get_args
 import pytest
 from pydantic import BaseModel
 
-from experiment.design.checking import check_study
-from experiment.design.loading import BUILT_IN, load_study
 from experiment.design.study import READER_KEYS, Study
+from experiment.study_file.checking import check_study
+from experiment.study_file.loading import BUILT_IN, load_study
 from tests.design.studies import load
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from experiment.analysis.listeners import FURTHER_CHANGE
-from experiment.similarity.model import Model
+from experiment.measures.model import Model
 from tests.design.studies import PAPER
 from tests.design.test_docs import DOCS
 

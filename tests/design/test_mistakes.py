@@ -1,6 +1,6 @@
 import pytest
 
-from experiment.design.toml_text import key_lines
+from experiment.study_file.toml_text import key_lines
 from tests.design.studies import EIGHT, ONE, PAPER, refusal
 
 

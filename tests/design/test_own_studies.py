@@ -9,10 +9,16 @@ import pytest
 from experiment.audio.bank import SHIPPED
 from experiment.design.balance import Cell
 from experiment.design.columns import COLUMNS, STIMULUS_COLUMNS
-from experiment.design.loading import BANK_FILE, load_study, load_upload, read_published, study_toml
 from experiment.design.study import Study
-from experiment.music.midi.messages import write_midi
-from experiment.music.names import parse_melody
+from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.note_names import parse_melody
+from experiment.study_file.loading import (
+    BANK_FILE,
+    load_study,
+    load_upload,
+    read_published,
+    study_toml,
+)
 from tests.design.studies import EIGHT, ONE, PAPER, load, plan_of, refusal
 
 WALTZ = "3/4 r:2 A3:1 D4:1.5 E4 F4:1 C#4:1 D4:2"

@@ -6,14 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from experiment.design import limits
-from experiment.design.checking import check_study
-from experiment.design.loading import load_study, load_upload
 from experiment.design.plan import Plan
-from experiment.design.starter import starter_text
 from experiment.design.study import Study
 from experiment.errors import InputError
-from experiment.music.midi.messages import write_midi
-from experiment.music.names import parse_melody
+from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.note_names import parse_melody
+from experiment.study_file.checking import check_study
+from experiment.study_file.loading import load_study, load_upload
+from experiment.study_file.starter import starter_text
 from tests.design.studies import EIGHT, ONE, PAPER, load, refusal, zipped
 
 MIDI = write_midi(parse_melody(PAPER))

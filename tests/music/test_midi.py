@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from experiment.errors import InputError
-from experiment.music.midi.messages import write_midi
-from experiment.music.names import parse_melody
+from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.note_names import parse_melody
 from experiment.music.reading import load_melody, melody_from_midi
 from tests.music.midi_files import (
     BASS,

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from experiment.errors import InputError
+from experiment.music.formats.note_names import format_melody, parse_melody
 from experiment.music.key import KEYS, PROFILES, Key, estimate_key, key_fits
-from experiment.music.names import format_melody, parse_melody
 from tests.music.strategies import melodies
 
 PRINTED = "G4 F4 G4 A4 F4 E4 D4 C4"

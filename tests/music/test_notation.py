@@ -10,9 +10,9 @@ import verovio
 from hypothesis import given
 from hypothesis import strategies as st
 
+from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import C_MAJOR, KEYS, Key
 from experiment.music.melody import Melody, Note
-from experiment.music.names import parse_melody
 from experiment.music.notation.bars import write_bars
 from experiment.music.notation.engraving import MAX_NOTES, staff_svg
 from experiment.music.notation.mei import ACCENT, MARK, write_mei
@@ -155,7 +155,7 @@ def test_a_thread_that_did_not_import_verovio_draws_the_same_picture():
     program = """
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from experiment.music.names import parse_melody
+from experiment.music.formats.note_names import parse_melody
 from experiment.music.notation.engraving import staff_svg
 print(ThreadPoolExecutor().submit(staff_svg, parse_melody(sys.argv[1])).result(), end="")
 """

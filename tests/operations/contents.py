@@ -4,7 +4,7 @@ import subprocess
 
 from sqlalchemy import select
 
-from experiment.store.tables import Table
+from experiment.store.models import Table
 
 ANSWER = [{"name": "comment", "kind": "text", "prompt": "Anything else?"}]
 

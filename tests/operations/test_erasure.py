@@ -10,11 +10,11 @@ import psycopg
 import pytest
 from sqlalchemy import text
 
-from experiment.store import scrubbing
+from experiment.store import secure_erase
 from experiment.store.database import snapshot, writing
 from experiment.store.enrolment import token_hash
 from experiment.store.erasure import erase
-from experiment.store.scrubbing import scrub
+from experiment.store.secure_erase import scrub
 from tests.operations.contents import ANSWER, files_holding
 from tests.support.crowd import Caller, Crowd, stored_ratings
 from tests.support.forked_server import ForkedServer
@@ -123,8 +123,8 @@ def clock(monkeypatch):
         clock.now += 0.5
         return scrub()
 
-    monkeypatch.setattr(scrubbing, "scrub", timed_scrub)
-    monkeypatch.setattr(scrubbing, "time", clock)
+    monkeypatch.setattr(secure_erase, "scrub", timed_scrub)
+    monkeypatch.setattr(secure_erase, "time", clock)
     return clock
 
 
@@ -141,7 +141,7 @@ def test_a_large_database_waits_for_a_quiet_moment_but_at_most_an_hour(site, clo
     def rewrites_after(seconds):
         clock.now += seconds
         with site.inside():
-            scrubbing.scrub_if_due()
+            secure_erase.scrub_if_due()
         return len(clock.rewrites)
 
     site.add()

@@ -14,7 +14,7 @@ from alembic.runtime.migration import MigrationContext
 
 from experiment.store import formats
 from experiment.store.database import writing
-from experiment.store.tables import Table
+from experiment.store.models import Table
 from tests.operations import kept_database
 from tests.operations.contents import all_rows
 from tests.support.server import free_port, wait_until

@@ -11,8 +11,8 @@ import pytest
 
 from experiment.audio.bank import SHIPPED
 from experiment.design.columns import COLUMNS
-from experiment.design.loading import load_study, load_upload
 from experiment.store.installing import install
+from experiment.study_file.loading import load_study, load_upload
 from tests.support.studies import tiny
 
 QUESTIONS = [

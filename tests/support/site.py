@@ -8,11 +8,11 @@ from click.testing import CliRunner
 from sqlalchemy import text
 
 from experiment.cli.main import main
-from experiment.design.loading import load_study, load_upload
 from experiment.store.credentials import secret
 from experiment.store.database import db
 from experiment.store.installing import install
 from experiment.store.instance import opened
+from experiment.study_file.loading import load_study, load_upload
 from experiment.web.app import create_app
 from tests.support.studies import tiny
 

@@ -1,8 +1,8 @@
 import io
 import zipfile
 
-from experiment.music.midi.messages import write_midi
-from experiment.music.names import parse_melody
+from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.note_names import parse_melody
 from experiment.web.dashboard import upload
 from tests.support.experimenter import Experimenter, hidden_value, words
 from tests.support.studies import tiny

@@ -14,11 +14,11 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from experiment.measures.model import Equation, make_model
+from experiment.measures.pair import Pair
+from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import estimate_key
-from experiment.music.midi.messages import write_midi
-from experiment.music.names import parse_melody
-from experiment.similarity.model import Equation, make_model
-from experiment.similarity.pair import Pair
 from experiment.web.dashboard.jobs import Job
 from experiment.web.explore import collection_cache
 from experiment.web.explore.answers import answer_question

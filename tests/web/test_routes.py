@@ -11,7 +11,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from experiment.folders import TEMPLATES
-from experiment.web.run_messages import Message
+from experiment.web.participant.messages import Message
 from tests.support.experimenter import Experimenter, csrf_token_in
 from tests.support.studies import tiny
 

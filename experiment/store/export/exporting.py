@@ -11,7 +11,7 @@ from experiment.store.export.psych_ds import dataset_files
 from experiment.store.export.ratings_table import write_ratings
 from experiment.store.export.selection import Selection
 from experiment.store.export.tables import payments
-from experiment.store.tables import Source
+from experiment.store.models import Source
 
 _OTHER_FORMATS = {
     ".xlsx", ".xls", ".ods", ".tsv", ".txt", ".json", ".sav", ".rds", ".parquet", ".gz", ".tar",

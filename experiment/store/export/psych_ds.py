@@ -9,14 +9,14 @@ from typing import Any, TextIO
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from experiment.design.columns import COLUMNS, Column
-from experiment.design.loading import BANK_FILE, study_toml
 from experiment.design.study import Study
 from experiment.folders import TEMPLATES
 from experiment.store.database import db
 from experiment.store.export import tables
 from experiment.store.export.ratings_table import write_ratings
 from experiment.store.export.selection import Selection
-from experiment.store.tables import Bank, Version
+from experiment.store.models import Bank, Version
+from experiment.study_file.loading import BANK_FILE, study_toml
 from experiment.version import __version__
 
 Content = str | bytes | Callable[[TextIO], None]

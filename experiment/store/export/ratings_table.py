@@ -13,7 +13,7 @@ from experiment.files.csv_writing import write_csv
 from experiment.store.database import db
 from experiment.store.export.cells import iso_time
 from experiment.store.export.selection import Selection
-from experiment.store.tables import Run, Sound, Trial
+from experiment.store.models import Run, Sound, Trial
 
 _ROWS_AT_ONCE = 5000
 _TRIAL_COLUMNS = {

@@ -7,11 +7,11 @@ from sqlalchemy import ColumnElement, and_, func, select
 
 from experiment.design.questions import Answer, Question
 from experiment.errors import InputError
-from experiment.store.conduct import conduct_of, excluded_reason
 from experiment.store.database import db
 from experiment.store.export.cells import Redactor, answer_cell, text_cell
+from experiment.store.models import ConsentForm, Run, Sound, Source, Version
+from experiment.store.quality_metrics import conduct_of, excluded_reason
 from experiment.store.studies import require_version
-from experiment.store.tables import ConsentForm, Run, Sound, Source, Version
 
 
 class Selection:

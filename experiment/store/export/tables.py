@@ -11,7 +11,7 @@ from experiment.files.csv_writing import write_csv
 from experiment.store.export.cells import iso_time, label_cell, text_cell
 from experiment.store.export.ratings_table import stimulus_cells
 from experiment.store.export.selection import Selection
-from experiment.store.tables import Run
+from experiment.store.models import Run
 
 
 class Table(NamedTuple):

@@ -11,9 +11,9 @@ from flask.typing import ResponseReturnValue
 
 from experiment.errors import InputError
 from experiment.store.enrolment import why_not_admitting
+from experiment.store.models import Source, Version
 from experiment.store.progress import Tally, tallies
 from experiment.store.studies import all_versions
-from experiment.store.tables import Source, Version
 from experiment.web.sign_in import guard
 
 SOURCES: dict[Source, str] = {

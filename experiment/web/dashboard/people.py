@@ -11,6 +11,7 @@ from experiment.audio.headphones import TESTS
 from experiment.errors import InputError
 from experiment.store.enrolment import reissue_token
 from experiment.store.erasure import erase
+from experiment.store.models import Run
 from experiment.store.people import (
     MAX_REASON_LENGTH,
     decide_exclusion,
@@ -19,7 +20,6 @@ from experiment.store.people import (
     trials_of,
 )
 from experiment.store.progress import Progress, standings
-from experiment.store.tables import Run
 from experiment.web.dashboard.jobs import clear_leftovers
 from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint, typed
 

@@ -6,14 +6,14 @@ from itertools import product
 
 from flask import Response, abort, request, send_file
 
-from experiment.design.loading import BANK_FILE, study_toml
 from experiment.errors import InputError
-from experiment.similarity.predictors import PREDICTORS, check_predictors
+from experiment.measures.predictors import PREDICTORS, check_predictors
 from experiment.store.database import db
 from experiment.store.instance import instance_folder
+from experiment.store.models import Bank, Source, Version
 from experiment.store.progress import tallies
 from experiment.store.studies import all_versions, latest_versions
-from experiment.store.tables import Bank, Source, Version
+from experiment.study_file.loading import BANK_FILE, study_toml
 from experiment.web.dashboard.jobs import Job, job
 from experiment.web.dashboard.pages import SOURCES, Scope, new_blueprint, typed
 from experiment.web.security import POLICY, policy_header

@@ -5,7 +5,7 @@ from itertools import groupby
 from flask import Response, abort, request
 
 from experiment.design.columns import TABLE_PREDICTORS
-from experiment.similarity.predictors import PAPER_PREDICTORS, PREDICTORS
+from experiment.measures.predictors import PAPER_PREDICTORS, PREDICTORS
 from experiment.store.sounds import plan_of
 from experiment.store.studies import sounds_of
 from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint

@@ -8,9 +8,9 @@ from flask.typing import ResponseReturnValue
 from experiment.design.recruitment import LINK_QUERIES
 from experiment.store.credentials import secret
 from experiment.store.enrolment import PLACE_HELD_SECONDS, why_not_admitting
+from experiment.store.models import Door
 from experiment.store.progress import Progress, tallies
 from experiment.store.studies import latest_versions, set_door
-from experiment.store.tables import Door
 from experiment.web.dashboard.pages import Scope, new_blueprint
 
 MOST_ACTIVE_SHOWN = 12

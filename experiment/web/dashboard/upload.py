@@ -10,10 +10,10 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from experiment.design import limits
-from experiment.design.checking import HIGH_VIF, check_study
-from experiment.design.loading import StudyFile, load_upload
 from experiment.errors import InputError
 from experiment.store.installing import Installed, foresee, install
+from experiment.study_file.checking import HIGH_VIF, check_study
+from experiment.study_file.loading import StudyFile, load_upload
 from experiment.web.dashboard.jobs import job
 from experiment.web.dashboard.pages import new_blueprint, typed
 

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from experiment.measures.comparing import compare_all, match
+from experiment.measures.measures import MEASURES, Result
+from experiment.measures.model import PUBLISHED, Model
+from experiment.measures.pair import Pair
+from experiment.music.formats.note_names import format_melody
 from experiment.music.key import Key, estimate_key
 from experiment.music.melody import Melody
-from experiment.music.names import format_melody
 from experiment.music.notation.engraving import staff_svg
-from experiment.similarity.collection import Collection
-from experiment.similarity.comparing import compare_all, match
-from experiment.similarity.measures import MEASURES, Result
-from experiment.similarity.model import PUBLISHED, Model
-from experiment.similarity.pair import Pair
+from experiment.search.collection import Collection
 from experiment.web.explore import collection_cache
 from experiment.web.explore.inputs import FieldError, Inputs, concerning, for_the_page
 from experiment.web.explore.melodies import built_in_melodies, in_turn, sound_notes

@@ -8,7 +8,7 @@ from zipfile import ZipFile, ZipInfo
 
 from experiment.errors import InputError
 from experiment.music.archives import MIDI_SUFFIXES, is_tune_file
-from experiment.similarity.collection import Collection
+from experiment.search.collection import Collection
 
 MOST_KEPT = 5
 

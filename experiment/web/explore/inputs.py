@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from experiment.errors import InputError
+from experiment.measures.measures import MAX_MODEL_BYTES
+from experiment.measures.model import Model
+from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import Key
 from experiment.music.melody import Melody
-from experiment.music.names import parse_melody
 from experiment.music.reading import melody_from_midi, read_limited
-from experiment.similarity.measures import MAX_MODEL_BYTES
-from experiment.similarity.model import Model
 from experiment.web.explore.question import MAX_NOTES, Question, saved_as
 
 

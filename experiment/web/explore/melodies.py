@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import cache
 
-from experiment.design.loading import BUILT_IN, load_study
 from experiment.design.stimuli import make_stimuli
+from experiment.music.formats.note_names import format_melody
 from experiment.music.melody import Melody, Note
-from experiment.music.names import format_melody
+from experiment.study_file.loading import BUILT_IN, load_study
 
 TEMPO = 120
 MAX_SECONDS = 90

@@ -8,10 +8,10 @@ from flask import Blueprint, Response, abort, render_template, request, send_fil
 from flask.typing import ResponseReturnValue
 
 from experiment.errors import InputError
+from experiment.measures.measures import MEANINGS
+from experiment.measures.predictors import PREDICTORS
+from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import KEYS
-from experiment.music.names import parse_melody
-from experiment.similarity.measures import MEANINGS
-from experiment.similarity.predictors import PREDICTORS
 from experiment.store.instance import instance_folder
 from experiment.web.dashboard.jobs import job
 from experiment.web.explore import question as asked

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, field_validator
 
-from experiment.similarity.measures import MEASURES
+from experiment.measures.measures import MEASURES
 
 MAX_UPLOAD_BYTES = 50_000_000
 MAX_FILES = 2_000  # sent one by one; a zip may hold more

@@ -1,0 +1,1 @@
+"""Similarity measures, their predictors and fitted models."""

@@ -1,0 +1,115 @@
+"""The changed notes of a variant, coded as in Vempala and Russo (2012), section II."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
+from math import isclose
+from statistics import fmean, median_low
+
+from experiment.measures.pair import OutOfRange, Pair
+from experiment.music.formats.note_names import pitch_name
+from experiment.music.melody import Melody
+
+
+class Changes:
+    """The notes in which a comparison differs from its standard, once transposed back."""
+
+    def __init__(self, pair: Pair) -> None:
+        if len(pair.standard) != len(pair.comparison):
+            raise OutOfRange(
+                f"The standard has {len(pair.standard)} notes and the comparison "
+                f"{len(pair.comparison)}; changed notes are found only in melodies of one length."
+            )
+        if not _same_rhythm(pair.standard, pair.comparison):
+            raise OutOfRange("The rhythms differ; changed notes are found only in one rhythm.")
+        self.pair = pair
+        self.old = pair.standard.pitches
+        self.new = tuple(pitch - pair.shift for pitch in pair.comparison.pitches)
+        self.places = [place for place, old in enumerate(self.old) if old != self.new[place]]
+
+    def code(self, name: str) -> float:
+        """A predictor's value. The paper's five are means over the changed notes."""
+        if name == "changes":
+            return len(self.places)
+        if not self.places:
+            raise OutOfRange("No note is changed, so there is no change to describe.")
+        if name == "primacy":
+            return 1 / (self.places[0] + 1)
+        if name == "recency":
+            return 1 / (len(self.old) - self.places[-1])
+        code_note: Callable[[int], int] = getattr(self, name)
+        mean = fmean(map(code_note, self.places))
+        return int(mean) if mean.is_integer() else mean
+
+    def pitch_distance(self, place: int) -> int:
+        return abs(self._step(self.new, place) - self._step(self.old, place))
+
+    def pitch_direction(self, place: int) -> int:
+        return 1 if self.new[place] > self.old[place] else -1
+
+    def tonal_stability(self, place: int) -> int:
+        key = self.pair.home_key
+        levels = {0: 2, key.scale[2]: 1, key.scale[4]: 1}
+        old, new = (
+            levels.get((notes[place] - key.tonic) % 12, 0) for notes in (self.old, self.new)
+        )
+        return new - old
+
+    def rhythmic_salience(self, place: int) -> int:
+        beats = self.pair.standard.notes[place].onset / strong_pulse(self.pair.standard)
+        return int(isclose(beats, round(beats), abs_tol=1e-6))
+
+    def contour_change(self, place: int) -> int:
+        around = slice(place, place + 2)
+        return int(_directions(self.old)[around] != _directions(self.new)[around])
+
+    def _step(self, pitches: tuple[int, ...], place: int) -> int:
+        key = self.pair.home_key
+        # In minor, the natural and the raised seventh are the same scale step.
+        for form in (key, replace(key, harmonic=not key.harmonic)):
+            if (step := form.step_of(pitches[place])) is not None:
+                return step
+        advice = "" if self.pair.key else " That key is an estimate: give the key if it is wrong."
+        raise OutOfRange(
+            f"Note {place + 1} changes to or from {pitch_name(pitches[place], key)}, which is not "
+            f"in {key}, so the change has no size in scale steps.{advice}"
+        )
+
+
+def inter_onset_intervals(melody: Melody) -> list[float]:
+    return [later.onset - note.onset for note, later in pairwise(melody.notes)]
+
+
+def has_equal_notes(melody: Melody) -> bool:
+    """The last note may ring on, as it does in many MIDI files."""
+    lengths = [note.duration for note in melody.notes[:-1]]
+    series = inter_onset_intervals(melody), lengths
+    return all(isclose(value, each[0], rel_tol=1e-6) for each in series for value in each)
+
+
+def _same_rhythm(standard: Melody, comparison: Melody) -> bool:
+    """The same onsets, whatever note value they are written in."""
+    old, new = inter_onset_intervals(standard), inter_onset_intervals(comparison)
+    return all(isclose(a * new[0], b * old[0], rel_tol=1e-6) for a, b in zip(old, new, strict=True))
+
+
+@lru_cache(maxsize=256)
+def strong_pulse(melody: Melody) -> float:
+    """The time between strong positions: the beat, or the first level slower than the notes."""
+    count, unit = melody.metre
+    compound = count % 3 == 0 and (count > 3 or unit >= 8)
+    beats = count // 3 if compound else count
+    bar = melody.bar_length
+    levels = [bar / beats, bar / 2 if beats % 2 == 0 else bar, bar]
+    typical = median_low(inter_onset_intervals(melody) or [0.0])
+    return next((level for level in levels if level > typical + 1e-6), 2 * typical)
+
+
+@lru_cache(maxsize=256)
+def _directions(pitches: tuple[int, ...]) -> tuple[int, ...]:
+    """The direction into each note. A repeated note carries on the direction before it."""
+    directions = [0]
+    for before, pitch in pairwise(pitches):
+        directions.append((pitch > before) - (pitch < before) or directions[-1])
+    return tuple(directions)

@@ -1,0 +1,1 @@
+"""Collections of melodies, and searching them."""

@@ -1,1 +1,0 @@
-"""Predictors, measures and search."""

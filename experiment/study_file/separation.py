@@ -1,0 +1,50 @@
+"""How well a study's variants tell the predictors apart."""
+
+from collections.abc import Iterable
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from experiment.design.stimuli import Stimulus
+from experiment.measures.predictors import MULTI_CHANGE_PREDICTORS, PAPER_PREDICTORS
+
+
+class Separation(NamedTuple):
+    """`vif` is the variance inflation factor: 1 is ideal, inf is wholly confounded."""
+
+    predictor: str
+    lowest: float
+    highest: float
+    vif: float | None  # None: the predictor never varies
+    closest: str | None  # the predictor that it correlates with most
+    r: float | None
+
+
+def separate(stimuli: Iterable[Stimulus]) -> tuple[int, list[Separation]]:
+    """The number of items that have the paper's predictors, and each predictor over those items.
+
+    An item is a variant, whatever its transposition. If most have none, no predictor is listed.
+    """
+    items = {(stimulus.standard_name, stimulus.variant): stimulus for stimulus in stimuli}
+    rows = [stimulus.columns() for stimulus in items.values()]
+    rows = [row for row in rows if row[PAPER_PREDICTORS[0]] is not None]
+    if 2 * len(rows) < len(items):
+        return len(rows), []
+    names = PAPER_PREDICTORS
+    if any(row["changes"] != 1 for row in rows):
+        names += MULTI_CHANGE_PREDICTORS
+    codes = {name: np.array([row[name] for row in rows], float) for name in names}
+    varying = {n: (x - x.mean()) / x.std() for n, x in codes.items() if np.ptp(x) > 1e-9}
+
+    separations = []
+    for name, x in codes.items():
+        vif, closest, r = (1.0 if name in varying else None), None, None
+        if name in varying and (others := {n: z for n, z in varying.items() if n != name}):
+            own, basis = varying[name], np.column_stack(list(others.values()))
+            unexplained = float(np.mean((own - basis @ np.linalg.lstsq(basis, own)[0]) ** 2))
+            vif = 1 / unexplained if unexplained > 1e-9 else inf
+            correlations = {n: float(np.mean(own * z)) for n, z in others.items()}
+            closest, r = max(correlations.items(), key=lambda entry: abs(entry[1]))
+        separations.append(Separation(name, float(x.min()), float(x.max()), vif, closest, r))
+    return len(rows), separations

@@ -1,0 +1,96 @@
+import csv
+import doctest
+import json
+from pathlib import Path
+
+import pytest
+
+from experiment.measures.model import Equation, Model
+from tests.music.midi_files import BASS, TUNE, metre, midi, played
+
+PRINTED = "G4 F4 G4 A4 F4 E4 D4 C4"
+VARIANT = "G4 F4 G4 G4 F4 E4 D4 C4"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "=tune.mid").write_bytes(midi(played(TUNE), [metre(0, 1, 4), metre(480, 4, 4)]))
+    (tmp_path / "bass.mid").write_bytes(midi(played(BASS)))
+    (tmp_path / "duet.mid").write_bytes(midi(played(TUNE), played(BASS)))
+    return tmp_path
+
+
+def test_notes_counts_onsets_from_the_first_note(melodylab, folder):
+    header, *rows = csv.reader(
+        melodylab("notes", folder / "=tune.mid", "--csv").stdout.splitlines()
+    )
+    assert header == ["pitch", "onset", "duration"]
+    assert [tuple(map(float, row)) for row in rows] == TUNE
+
+
+def test_notes_shows_bars_for_people(melodylab, folder):
+    lines = melodylab("notes", folder / "=tune.mid").stdout.splitlines()
+    assert lines[1].startswith("r:3 C4:1 D4 E4")
+    assert lines[5].split() == ["2", "D4", "62", "2", "1", "0.5"]
+
+
+def test_several_voices_are_listed_and_one_can_be_chosen(melodylab, folder):
+    refused = melodylab("notes", folder / "duet.mid")
+    assert (refused.exit_code, refused.stdout) == (1, "")
+    assert "track 2, channel 1 (3 notes" in refused.stderr
+    assert melodylab("notes", folder / "duet.mid", "--voice", "track:2").stdout[:7] == "3 notes"
+
+
+def test_compare_gives_every_measure_with_its_parts(melodylab):
+    result = melodylab("compare", PRINTED, VARIANT, "--json")
+    found = json.loads(result.stdout)
+    assert list(found) == ["vempala-russo", "mongeau-sankoff", "rhythm-contour", "alignment"]
+    assert found["vempala-russo"]["similarity"] == 3.27
+    assert found["mongeau-sankoff"]["parts"] == {"distance": 0.9}
+    assert "C major (estimated" in result.stderr
+
+
+def test_compare_gives_a_reason_in_place_of_a_number(melodylab):
+    result = melodylab("compare", PRINTED, PRINTED + " C4", "--json")
+    assert "vempala-russo" not in json.loads(result.stdout)
+    assert "vempala-russo does not apply" in result.stderr
+    alone = melodylab("compare", PRINTED, PRINTED, "--measure", "vempala-russo")
+    assert (alone.exit_code, alone.stdout) == (1, "")
+
+
+def test_compare_shows_the_matched_notes(melodylab):
+    arguments = "compare", PRINTED, "G4 F4 G4 A4:3/8 C5:1/8 F4 E4 D4 C4", "--matches"
+    lines = [line.split() for line in melodylab(*arguments).stdout.splitlines()]
+    assert ["5", "C5", "added"] in lines
+    assert ["5", "F4", "6", "F4"] in lines
+    found = json.loads(melodylab(*arguments, "--json").stdout)
+    assert [4, 5] in found["alignment"]["matches"]["pairs"]
+
+
+def test_search_skips_what_it_cannot_read_and_keeps_names_as_text(melodylab, folder):
+    result = melodylab("search", folder / "=tune.mid", PRINTED, "--in", folder, "--csv", "--top", 1)
+    header, first, second = csv.reader(result.stdout.splitlines())
+    assert header == ["query", "rank", "file", "score"]
+    assert first == [str(folder / "=tune.mid"), "1", "'=tune.mid", "1.0"]
+    assert second[:2] == [PRINTED, "1"]
+    assert "Skipped duet.mid" in result.stderr
+    assert "differ from compare's" in result.stderr
+
+
+def test_search_takes_a_fitted_model_and_says_if_it_is_simulated(melodylab, folder):
+    model = Model({"all": Equation(1, {"direction": 6})}, simulated=True)
+    (folder / "model.json").write_text(model.to_json())
+    result = melodylab("search", "C3 G2 C3", "--in", folder, "--measure", folder / "model.json")
+    assert result.stdout.splitlines()[1].split() == ["1", "7.000", "bass.mid"]
+    assert "simulated" in result.stderr
+
+
+def test_search_names_a_collection_that_it_cannot_use(melodylab, tmp_path):
+    assert "no such folder" in melodylab("search", PRINTED, "--in", tmp_path / "absent").stderr
+    assert "no MIDI files" in melodylab("search", PRINTED, "--in", tmp_path).stderr
+
+
+def test_the_examples_of_the_python_api_run_as_printed():
+    page = Path(__file__).parents[2] / "docs" / "python-api.md"
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert (failed, bool(attempted)) == (0, True)
