@@ -35,6 +35,9 @@ class Participation(Section):
         pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}$",
         description='The language of the pages, such as "de" or "ar". It sets their direction.',
     )
+    translation: bool = Field(
+        True, description="Use melodylab's own translation into `language`, where it has one."
+    )
     text: Annotated[dict[str, str], AfterValidator(check_replacements)] = Field(
         {}, description="Replacements for the pages' words: a table, or the name of a TOML file."
     )

@@ -62,8 +62,11 @@ def _scale_points(study: Study) -> list[dict[str, object]]:
 
 @blueprint.get("/audio/<sha256>.<any(flac, wav):format>")
 def audio(sha256: str, format: Format) -> Response:
+    """A sound by the hash of its samples. Safari's <audio> element asks for it in byte ranges."""
     data = audio_file(sha256, format) if re.fullmatch("[0-9a-f]{64}", sha256) else None
     if data is None:
         abort(404, "There is no such sound.")
     headers = {"Cache-Control": "public, max-age=31536000, immutable"}
-    return Response(data, mimetype=f"audio/{format}", headers=headers)
+    response = Response(data, mimetype=f"audio/{format}", headers=headers)
+    response.make_conditional(request, accept_ranges=True, complete_length=len(data))
+    return response
