@@ -8,7 +8,6 @@ from experiment.cli import (
     analysis,
     audio,
     backup,
-    explore,
     export,
     melodies,
     serving,
@@ -37,6 +36,6 @@ def main() -> None:
     """Run melodic-similarity experiments, refit the measure, and search melodies with it."""
 
 
-for module in (serving, studies, audio, simulate, export, backup, analysis, melodies, explore):
+for module in (serving, studies, audio, simulate, export, backup, analysis, melodies):
     for command in module.COMMANDS:
         main.add_command(command)

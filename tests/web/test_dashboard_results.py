@@ -1,17 +1,18 @@
-"""Refitting, evaluating and exporting, through the real commands in processes of their own."""
+"""Refitting, evaluating and exporting, in processes of their own."""
 
 import base64
 import csv
 import html
 import io
 import json
+import multiprocessing
 import os
 import re
-import subprocess
 import zipfile
 from contextlib import closing
 
 import pytest
+from werkzeug.exceptions import InternalServerError
 
 from experiment.web.dashboard import jobs
 from tests.support.experimenter import Experimenter, hidden_value, words
@@ -54,7 +55,7 @@ def test_a_refit_equals_the_command_on_the_downloaded_dataset(site, lab, melodyl
     options = ["--predictors", "pitch_distance,tonal_stability", "--model", model]
     assert melodylab("fit", dataset, *options, "--report", report).exit_code == 0
     assert downloaded(page, ".json") == ("tiny-v1-model.json", model.read_text(encoding="utf-8"))
-    shown = html.unescape(re.search('sandbox="allow-same-origin" srcdoc="([^"]*)"', page.text)[1])
+    shown = html.unescape(re.search('sandbox="[^"]*" srcdoc="([^"]*)"', page.text)[1])
     assert shown == downloaded(page, ".html")[1] == report.read_text(encoding="utf-8")
     assert not any(text in shown for text in [*SECRETS, site.pilot_token, "<b>late"])
 
@@ -76,10 +77,10 @@ def test_simulated_listeners_are_labelled_and_never_stored(site, lab):
     assert site.sql("SELECT * FROM runs") == []
 
 
-def test_a_commands_refusal_is_shown_in_its_own_words(site, lab):
+def test_a_jobs_refusal_is_shown_in_its_own_words(site, lab):
     reply = lab.post(f"{STUDY}/evaluate", model="{", ratings="tiny/1/new")
     assert reply.status_code == 422
-    assert "model.json" in words(reply)
+    assert "not valid JSON" in words(reply)
     assert not any(text in reply.text for text in ("Traceback", "Error: ", str(site.folder)))
     assert files_of_jobs(site) == []
 
@@ -101,21 +102,29 @@ def test_jobs_are_bounded_in_number_and_participants_go_on(site, lab):
         assert site.visitor().start().finish().state["stage"] == "completed"
 
 
-def test_a_job_runs_at_low_priority_and_is_stopped_when_its_time_is_up(site, lab, monkeypatch):
-    seen = []
+def test_a_job_runs_in_its_own_process_and_folder_at_low_priority(site):
+    with site.inside(), jobs.job() as work:
+        assert work.call(os.getpid) != os.getpid()
+        assert work.call(os.getcwd) == str(work.folder)
+        assert work.call(os.getpriority, os.PRIO_PROCESS, 0) >= 10
 
-    class Watched(subprocess.Popen):
-        def communicate(self, **options):
-            seen.append((self, os.getpriority(os.PRIO_PROCESS, self.pid)))
-            return super().communicate(**options)
 
-    monkeypatch.setattr(subprocess, "Popen", Watched)
+def test_a_job_is_stopped_when_its_time_is_up(site, lab, monkeypatch):
     monkeypatch.setattr(jobs, "SECONDS", 0)
+    before = set(multiprocessing.active_children())
     assert "was stopped" in words(lab.post(f"{STUDY}/fit", simulate=""))
-    [(process, niceness)] = seen
-    assert niceness >= 10
-    assert process.returncode < 0
+    assert set(multiprocessing.active_children()) <= before
     assert files_of_jobs(site) == []
+
+
+@pytest.mark.parametrize(
+    ("call", "logged"), [((int, "a private answer"), "ValueError"), ((os._exit, 1), "no result")]
+)
+def test_a_job_that_crashes_is_logged_without_its_data(site, caplog, call, logged):
+    with site.inside(), jobs.job() as work, pytest.raises(InternalServerError):
+        work.call(*call)
+    assert logged in caplog.text
+    assert "a private answer" not in caplog.text
 
 
 def test_a_restart_deletes_what_a_killed_job_left_and_spares_a_running_one(site):

@@ -4,7 +4,6 @@ import html
 import re
 from contextlib import closing
 from io import BytesIO
-from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 from zipfile import ZipFile
 
@@ -21,7 +20,6 @@ from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import estimate_key
 from experiment.web.dashboard.jobs import Job
 from experiment.web.explore import collection_cache
-from experiment.web.explore.answers import answer_question
 from experiment.web.explore.melodies import built_in_melodies
 from tests.support.experimenter import Experimenter
 from tests.support.site import Site
@@ -79,7 +77,8 @@ def explorer(tmp_path_factory):
         closing(Site(tmp_path_factory.mktemp("explore"))) as site,
         pytest.MonkeyPatch.context() as p,
     ):
-        p.setattr(Job, "run", lambda job, _, cache: answer_question(job.folder, Path(cache)))
+        p.setattr(Job, "call", lambda _, function, *arguments: function(*arguments))
+        p.setenv("MELODYLAB_CACHE", "")  # so that it is put back afterwards
         yield Explorer(site)
 
 

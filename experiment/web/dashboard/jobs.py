@@ -1,17 +1,18 @@
-"""Running melodylab's own commands beside the server, so that they never hold up participants.
+"""Running slow functions in processes of their own, so that they never hold up participants.
 
 A job lasts one request, and its files are deleted before the reply. So no result can go stale, any
 server can take any request, and no copy of the data outlives an erasure.
 """
 
-import os
+import multiprocessing
+import pickle
 import shutil
-import subprocess
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast
 
 from filelock import FileLock, Timeout
 from flask import abort, current_app
@@ -19,60 +20,62 @@ from flask import abort, current_app
 from experiment.errors import InputError
 from experiment.store.database import db
 from experiment.store.instance import instance_folder
+from experiment.web.dashboard.job_process import Crash, Refusal, run_call
 
 AT_ONCE = 2
 SECONDS = 300
-NICENESS = 10
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# A fork would copy the server's threads' locks and its database connections.
+_processes = multiprocessing.get_context("spawn")
 
 
 class Job:
-    """Its commands run in `folder`, so their messages name no path of the server."""
+    """One request's slow work, with a private folder for its files."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self._deadline = folder, time.monotonic() + SECONDS
 
-    def run(self, *arguments: str) -> None:
-        """Raises InputError with the command's own message."""
-        db.session.rollback()  # gives the connection back while we wait
-        with subprocess.Popen(
-            [sys.executable, "-m", "experiment", *arguments],
-            cwd=self.folder,
-            env=os.environ | _ONE_THREAD | {"TMPDIR": str(self.folder), "PYTHONUTF8": "1"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
-            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
-        ) as process:
-            with suppress(AttributeError, OSError):  # Windows has the flag above instead
-                os.setpriority(os.PRIO_PROCESS, process.pid, NICENESS)
-            try:
-                _, messages = process.communicate(timeout=self._deadline - time.monotonic())
-            except subprocess.TimeoutExpired:
-                process.kill()
-                raise InputError(
-                    f"This took over {SECONDS // 60} minutes, and was stopped. "
-                    f"Run `melodylab {arguments[0]}` in a terminal, where there is no limit."
-                ) from None
-        if process.returncode:
-            _, explained, message = f"\n{messages}".partition("\nError: ")
-            if explained:
-                raise InputError(message.strip())
-            # The rest of a traceback may quote the data.
-            frames = [line for line in messages.splitlines() if line.startswith("  File ")]
-            status = f"`melodylab {arguments[0]}` ended with status {process.returncode}."
-            current_app.logger.error("\n".join([status, *frames]))
-            abort(500, f"{status} Run it in a terminal to see why.")
+    def call(self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+        """Return `function(*args, **kwargs)`, worked out at low priority in a new process.
 
-    def read(self, name: str) -> bytes:
-        return (self.folder / name).read_bytes()
+        The process works in the job's folder. The function, its arguments and its result must be
+        picklable. An InputError that it raises is raised here.
+        """
+        db.session.rollback()  # gives the connection back while we wait
+        outcome = self._outcome(pickle.dumps(partial(function, *args, **kwargs)))
+        if isinstance(outcome, Refusal):
+            raise InputError(outcome.message)
+        if isinstance(outcome, Crash):
+            current_app.logger.error("%s failed:\n%s", function.__name__, outcome.description)
+            abort(500, "This failed through a fault in melodylab. The server's log says where.")
+        return cast(R, outcome)
+
+    def _outcome(self, pickled_call: bytes) -> Any:
+        receiver, sender = _processes.Pipe(duplex=False)
+        process = _processes.Process(target=run_call, args=(pickled_call, self.folder, sender))
+        with receiver:
+            with sender:
+                process.start()
+            try:
+                if not receiver.poll(max(0, self._deadline - time.monotonic())):
+                    raise InputError(
+                        f"This took over {SECONDS // 60} minutes, and was stopped. "
+                        "The melodylab commands do the same work with no time limit."
+                    )
+                return receiver.recv()
+            except EOFError:
+                return Crash("Its process ended with no result, perhaps for want of memory.")
+            finally:
+                process.kill()
+                process.join()
 
 
 @contextmanager
 def job() -> Iterator[Job]:
+    """Take one of the instance's places for a job, or answer 429 if none is free."""
     for number in range(AT_ONCE):
         with _place(number) as folder:
             if folder:
@@ -83,7 +86,7 @@ def job() -> Iterator[Job]:
 
 
 def clear_leftovers() -> None:
-    """Deletes the files of jobs whose server was killed."""
+    """Delete the files of jobs whose server was killed."""
     for number in range(AT_ONCE):
         if _folder(number).exists():
             with _place(number):

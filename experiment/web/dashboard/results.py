@@ -1,20 +1,21 @@
-"""Refitting, evaluating and exporting. Each runs the command of that name."""
+"""Refitting, evaluating and exporting."""
 
 from base64 import b64encode
 from io import BytesIO
 from itertools import product
+from pathlib import Path
 
 from flask import Response, abort, request, send_file
 
 from experiment.errors import InputError
 from experiment.measures.predictors import PREDICTORS, check_predictors
-from experiment.store.database import db
 from experiment.store.instance import instance_folder
-from experiment.store.models import Bank, Source, Version
+from experiment.store.models import Source, Version
 from experiment.store.progress import tallies
 from experiment.store.studies import all_versions, latest_versions
-from experiment.study_file.loading import BANK_FILE, study_toml
-from experiment.web.dashboard.jobs import Job, job
+from experiment.web.dashboard import job_functions
+from experiment.web.dashboard.job_functions import SimulatedRatings, StoredRatings
+from experiment.web.dashboard.jobs import job
 from experiment.web.dashboard.pages import SOURCES, Scope, new_blueprint, typed
 from experiment.web.security import POLICY, policy_header
 
@@ -42,11 +43,9 @@ def fit(name: str) -> Response:
     scope, on_the_fly = Scope.chosen(name, request.args), "simulate" in request.form
     predictors = list(dict.fromkeys(request.form.getlist("predictor")))
     check_predictors(predictors)
+    ratings = _simulation(scope.version) if on_the_fly else _completed(scope)
     with job() as work:
-        ratings = _simulated(work, scope.version) if on_the_fly else _exported(work, scope)
-        chosen = ["--predictors", ",".join(predictors)] if predictors else []
-        work.run("fit", ratings, *chosen, "--report", "report.html", "--model", "model.json")
-        report, model = work.read("report.html"), work.read("model.json")
+        report, model = work.call(job_functions.fit_ratings, ratings, predictors)
     source = "simulated" if on_the_fly else scope.source
     return _with_reports(
         scope,
@@ -68,11 +67,9 @@ def evaluate(name: str) -> Response:
     if on_the_fly := source == "new":
         source = "simulated"
     other = Scope.chosen(other_name, {"version": version, "source": source})
+    ratings = _simulation(other.version, seed=2) if on_the_fly else _completed(other)
     with job() as work:
-        (work.folder / "model.json").write_text(typed("model"), encoding="utf-8")
-        ratings = _simulated(work, other.version, seed=2) if on_the_fly else _exported(work, other)
-        work.run("evaluate", ratings, "--measure", "model.json", "--report", "report.html")
-        report = work.read("report.html")
+        report = work.call(job_functions.evaluate_model, ratings, typed("model"))
     stem = _stem(other.version, source)
     return _with_reports(scope, "evaluation", report=report, other=other, source=source, stem=stem)
 
@@ -88,12 +85,13 @@ def export(name: str) -> Response:
     if file is None:
         abort(400, f"What can be exported: {', '.join(_EXPORTS)}.")
     one_version = "one_version" in request.form
-    options = ["--out", file]
-    if typed("what") == "recruiter_ids":
-        options = ["--out", "ratings.csv", "--recruiter-ids", file]
+    stored = _stored(scope, one_version)
     with job() as work:
-        _export(work, scope, *options, one_version=one_version)
-        data = BytesIO(work.read(file))
+        if typed("what") == "recruiter_ids":
+            work.call(stored.export, Path("ratings.csv"), recruiter_ids=Path(file))
+        else:
+            work.call(stored.export, Path(file))
+        data = BytesIO((work.folder / file).read_bytes())
     shown = f"{_stem(scope.version, scope.source, one_version)}-{file}"
     response = send_file(data, as_attachment=True, download_name=shown)
     response.headers["Cache-Control"] = "no-store"
@@ -101,8 +99,8 @@ def export(name: str) -> Response:
 
 
 @blueprint.app_template_filter()
-def data_url(data: bytes) -> str:
-    return f"data:application/octet-stream;base64,{b64encode(data).decode()}"
+def data_url(text: str) -> str:
+    return f"data:application/octet-stream;base64,{b64encode(text.encode()).decode()}"
 
 
 def _with_reports(scope: Scope, template: str, **context: object) -> Response:
@@ -110,29 +108,20 @@ def _with_reports(scope: Scope, template: str, **context: object) -> Response:
     return Response(page, headers=policy_header(_REPORT_POLICY))
 
 
-def _export(work: Job, scope: Scope, *options: str, one_version: bool = True) -> None:
-    which = [scope.version.name, "--source", scope.source]
-    which += ["--study-version", str(scope.version.number)] * one_version
-    work.run("export", *which, *options, "--instance", str(instance_folder()))
+def _stored(scope: Scope, one_version: bool = True) -> StoredRatings:
+    number = scope.version.number if one_version else None
+    return StoredRatings(instance_folder(), scope.version.name, scope.source, number)
 
 
-def _exported(work: Job, scope: Scope) -> str:
+def _completed(scope: Scope) -> StoredRatings:
     if not scope.tally().completed:
         raise InputError("Nobody has completed this study yet, so there are no ratings to use.")
-    _export(work, scope, "--out", "dataset")
-    return "dataset"
+    return _stored(scope)
 
 
-def _simulated(work: Job, version: Version, seed: int = 1) -> str:
-    """Made for one report, and never stored."""
-    study = version.study
-    (work.folder / "study.toml").write_text(study_toml(study), encoding="utf-8")
-    if version.bank_sha256:
-        (work.folder / BANK_FILE).write_bytes(db.session.get_one(Bank, version.bank_sha256).data)
-    listeners = min(SIMULATED_LISTENERS * study.subsets, MOST_SIMULATED_LISTENERS)
-    options = ["--participants", str(listeners), "--seed", str(seed), "--out", "simulated.csv"]
-    work.run("simulate", "study.toml", *options)
-    return "simulated.csv"
+def _simulation(version: Version, seed: int = 1) -> SimulatedRatings:
+    listeners = min(SIMULATED_LISTENERS * version.study.subsets, MOST_SIMULATED_LISTENERS)
+    return SimulatedRatings(version.study, listeners, seed)
 
 
 def _other_ratings(scope: Scope) -> list[tuple[Version, Source, int]]:

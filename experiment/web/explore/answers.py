@@ -1,6 +1,6 @@
 """Working out the explore page's answers. It runs as a job, never in the server's process."""
 
-import json
+import os
 from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,18 +13,11 @@ from experiment.measures.pair import Pair
 from experiment.music.formats.note_names import format_melody
 from experiment.music.key import Key, estimate_key
 from experiment.music.melody import Melody
-from experiment.music.notation.engraving import staff_svg
 from experiment.search.collection import Collection
 from experiment.web.explore import collection_cache
-from experiment.web.explore.inputs import FieldError, Inputs, concerning, for_the_page
+from experiment.web.explore.inputs import FieldError, Inputs, concerning
 from experiment.web.explore.melodies import built_in_melodies, in_turn, sound_notes
-from experiment.web.explore.question import (
-    ANSWER_FILE,
-    MAX_NOTES,
-    OWN_MODEL,
-    QUESTION_FILE,
-    Question,
-)
+from experiment.web.explore.question import MAX_NOTES, OWN_MODEL, Question
 
 Answer = dict[str, Any]
 
@@ -33,14 +26,14 @@ MOST_SKIPPED_SHOWN = 500
 PIANO = range(21, 109)
 
 
-def answer_question(folder: Path, cache: Path) -> None:
-    """Reads the question and its uploads in `folder`, and leaves the answer there."""
-    inputs = Inputs(Question.model_validate_json((folder / QUESTION_FILE).read_bytes()), folder)
+def answer_question(question: Question, folder: Path, cache: Path) -> Answer:
+    """Answer a question whose uploads are in `folder`. A problem comes as `field` and `message`."""
+    os.environ["MELODYLAB_CACHE"] = str(cache)  # a service's user may have no cache of its own
+    inputs = Inputs(question, folder)
     try:
-        answer = _compare(inputs) if inputs.question.task == "compare" else _search(inputs, cache)
+        return _compare(inputs) if question.task == "compare" else _search(inputs, cache)
     except FieldError as error:
-        answer = {"field": error.field, "message": error.message}
-    (folder / ANSWER_FILE).write_text(json.dumps(answer), encoding="utf-8")
+        return {"field": error.field, "message": error.message}
 
 
 def _compare(inputs: Inputs) -> Answer:
@@ -90,7 +83,7 @@ def _search(inputs: Inputs, cache: Path) -> Answer:
         "collection_hash": digest,
         "tunes": len(collection),
         "skipped_count": len(skipped),
-        "skipped": [for_the_page(reason) for reason in skipped[:MOST_SKIPPED_SHOWN]],
+        "skipped": skipped[:MOST_SKIPPED_SHOWN],
     }
 
 
@@ -112,6 +105,9 @@ def _hit(query: Melody, tune: Melody) -> Answer:
 
 
 def _shown(melody: Melody, key: Key, marked: Sequence[int]) -> Answer:
+    # The server imports this module too, and has no use for verovio.
+    from experiment.music.notation.engraving import staff_svg
+
     sound, is_whole = _sound(melody)
     svg = staff_svg(melody, key, marked=marked)
     return {

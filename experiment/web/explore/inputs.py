@@ -1,6 +1,5 @@
 """The explore page's fields and uploads, read into melodies, a key, a model and a collection."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,13 +18,7 @@ class FieldError(Exception):
     """A problem that the page shows beside one field."""
 
     def __init__(self, field: str, message: str) -> None:
-        self.field, self.message = field, for_the_page(message)
-
-
-def for_the_page(message: str) -> str:
-    """The readers' remedies name the commands' options, which are fields here."""
-    message = message.replace("with --voice:", "as the voice:")
-    return re.sub(r"--voice ([\w:]+)", r'the voice "\1"', message)
+        self.field, self.message = field, message
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """The routes of the explore page."""
 
-import json
 from io import BytesIO
 from typing import Any
 
@@ -15,12 +14,12 @@ from experiment.music.key import KEYS
 from experiment.store.instance import instance_folder
 from experiment.web.dashboard.jobs import job
 from experiment.web.explore import question as asked
+from experiment.web.explore.answers import answer_question
 from experiment.web.explore.melodies import MAX_SOUND_TEXT, built_in_melodies, sound_of
 from experiment.web.security import POLICY, policy_header
 from experiment.web.sign_in import guard
 
 UPLOAD_FIELDS = ("standard_file", "comparison_file", "model_file", "collection_file")
-COMMAND = "explore-job"
 _FORM_BYTES = 1_000_000  # around the files themselves
 
 blueprint = Blueprint("explore", __name__, url_prefix="/explore")
@@ -56,12 +55,10 @@ def answer() -> ResponseReturnValue:
         for field, files in uploads.items():
             for number, file in enumerate(files):
                 file.save(work.folder / asked.saved_as(field, number))
-        (work.folder / asked.QUESTION_FILE).write_text(question.model_dump_json(), "utf-8")
         try:
-            work.run(COMMAND, str(cache))
+            found = work.call(answer_question, question, work.folder, cache)
         except InputError as error:
-            return {"message": str(error).replace(COMMAND, question.task)}, 400
-        found = json.loads(work.read(asked.ANSWER_FILE))
+            return {"message": str(error)}, 400
     return (found, 400) if "field" in found else _reply(question, found)
 
 

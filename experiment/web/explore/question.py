@@ -11,7 +11,6 @@ MAX_FILES = 2_000  # sent one by one; a zip may hold more
 MAX_NOTES = 2_000
 MAX_TEXT = 50_000
 
-QUESTION_FILE, ANSWER_FILE = "question.json", "answer.json"
 OWN_MODEL = "model"
 
 Short = Annotated[str, Field(max_length=100)]
