@@ -118,7 +118,7 @@ def compare(
 
 
 def _show_matches(pair: "Pair") -> None:
-    from experiment.measures.matching import match_notes
+    from experiment.measures.alignment.matching import match_notes
     from experiment.music.formats.note_names import pitch_name
 
     matching = match_notes(pair)
@@ -173,7 +173,7 @@ def search(
 
     # A mistake should show before a long first indexing.
     melodies = [as_melody(query, voice=voice) for query in queries]
-    home, name = as_key(key), load_measure(measure).name
+    home, chosen = as_key(key), load_measure(measure)
     collection = Collection.read(*paths, voice=voice, progress=_with_progress_bar)
     for reason in collection.skipped:
         click.echo(f"Skipped {_printable(reason)}", err=True)
@@ -183,11 +183,11 @@ def search(
         try:
             found.append((query, collection.search(melody, measure=measure, top=top, key=home)))
         except OutOfRange as reason:
-            click.echo(f"{name} does not apply to {query[:80]}. {reason}", err=True)
+            click.echo(f"{chosen.name} does not apply to {query[:80]}. {reason}", err=True)
     if found:
         (_write_hits if as_csv else _show_hits)(found)
-    if name == "alignment":
-        click.echo("Scores are re-ranked by the best hits, so may differ from compare's.", err=True)
+    if chosen.search_note:
+        click.echo(chosen.search_note, err=True)
     if len(found) < len(queries):
         sys.exit(1)
 
@@ -222,10 +222,10 @@ def _with_progress_bar(files: Sequence[Item]) -> Iterator[Item]:
 
 
 def _warn_of_simulation(measures: Sequence[str]) -> None:
-    from experiment.measures.measures import Regression, load_measure
+    from experiment.measures.measures import load_measure
 
     for measure in map(load_measure, measures):
-        if isinstance(measure, Regression) and measure.model.simulated:
+        if measure.simulated:
             click.echo(f"{measure.name} was fitted on simulated ratings.", err=True)
 
 

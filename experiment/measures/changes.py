@@ -11,6 +11,25 @@ from experiment.measures.pair import OutOfRange, Pair
 from experiment.music.formats.note_names import pitch_name
 from experiment.music.melody import Melody
 
+_MEAN = " With several changed notes, their mean."
+_PAPER = {
+    "pitch_distance": "Size of the change, in scale steps." + _MEAN,
+    "pitch_direction": "1 if the note was raised, -1 if it was lowered." + _MEAN,
+    "tonal_stability": "Stability of the new note minus that of the old: tonic 2, third and "
+    "fifth 1, other notes 0." + _MEAN,
+    "rhythmic_salience": "1 if the changed note is on a strong position, else 0." + _MEAN,
+    "contour_change": "1 if the direction into or out of the changed note differs, else 0." + _MEAN,
+}
+_MULTI_CHANGE = {
+    "changes": "Number of changed notes.",
+    "primacy": "1 over the position of the first changed note: 1 for note 1, 0.5 for note 2.",
+    "recency": "1 over the position of the last changed note, counted from the end.",
+}
+MEANINGS = _PAPER | _MULTI_CHANGE
+PAPER_PREDICTORS = tuple(_PAPER)
+MULTI_CHANGE_PREDICTORS = tuple(_MULTI_CHANGE)
+CHANGE_PREDICTORS = tuple(MEANINGS)
+
 
 class Changes:
     """The notes in which a comparison differs from its standard, once transposed back."""

@@ -4,18 +4,19 @@ from collections.abc import Iterable
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from experiment.measures.measures import MEASURES, Result, load_measure
-from experiment.measures.model import Model
+from experiment.measures.measure import Result
+from experiment.measures.measures import MeasureLike as MeasureLike
+from experiment.measures.measures import load_measure
 from experiment.measures.pair import OutOfRange, Pair
+from experiment.measures.table import MEASURES
 from experiment.music.key import Key
 from experiment.music.melody import Melody
 from experiment.music.reading import load_melody
 
 if TYPE_CHECKING:
-    from experiment.measures.matching import Matching
+    from experiment.measures.alignment.matching import Matching
 
 MelodyLike = Melody | str | PathLike[str]
-MeasureLike = Model | str | PathLike[str]
 KeyLike = Key | str | None
 
 
@@ -63,6 +64,6 @@ def compare_all(
 
 def match(standard: MelodyLike, comparison: MelodyLike) -> "Matching":
     """Which notes belong together, and which differ."""
-    from experiment.measures.matching import match_notes
+    from experiment.measures.alignment.matching import match_notes
 
     return match_notes(as_pair(standard, comparison))

@@ -1,113 +1,55 @@
-"""Every measure, declared once, and how to get one by name, model file or model."""
+"""Getting a measure from what a user gives: a name, a model, a model file or a function."""
 
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable
 from difflib import get_close_matches
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from types import ModuleType
-from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from experiment.errors import InputError
-from experiment.measures.model import PUBLISHED, Model
-from experiment.measures.pair import OutOfRange, Pair
-from experiment.measures.predictors import PAPER_PREDICTORS, code_pair
-from experiment.music.key import Key
+from experiment.measures.measure import FunctionMeasure, Measure, Result
+from experiment.measures.model import Model
+from experiment.measures.predictors import SOURCES, check_predictors
+from experiment.measures.regression import Regression
+from experiment.measures.table import MEASURES, TABLE
 from experiment.music.melody import Melody
 
-if TYPE_CHECKING:
-    from experiment.measures.tunes import Floats, Tunes
+__all__ = ["MEASURES", "Measure", "Regression", "Result"]
 
-MEANINGS = {
-    "vempala-russo": "Predicted rating of a one-note change, 1 to 5 (Vempala and Russo 2012).",
-    "mongeau-sankoff": "Edit distance on pitch and length, 0 to 1 (Mongeau and Sankoff 1990).",
-    "rhythm-contour": "Downbeats and pitch contour, 0 to 1 (MIREX 2013).",
-    "alignment": "Note-by-note alignment in any key and tempo, for tunes and excerpts, 0 to 1.",
-}
-MEASURES = tuple(MEANINGS)
+MeasureLike = Measure | Model | str | PathLike[str] | Callable[[Melody, Melody], float]
+
+MEANINGS = {name: measure.meaning for name, measure in TABLE.items()}
 MAX_MODEL_BYTES = 100_000
 
 
-class Result(NamedTuple):
-    similarity: float
-    parts: dict[str, float]
-
-
-class Measure(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    def compare(self, pair: Pair) -> Result:
-        """Raises OutOfRange, with the reason, for a pair that the measure does not apply to."""
-
-    def search(self, query: Melody, key: Key | None, tunes: "Tunes", top: int) -> "Floats":
-        """A score for each tune, right for at least the best `top`; NaN for one out of range."""
-
-
-@dataclass(frozen=True)
-class Algorithm:
-    """A measure with a module of its own name, which is imported on first use."""
-
-    name: str
-
-    def compare(self, pair: Pair) -> Result:
-        return Result(*self._module().compare(pair))
-
-    def search(self, query: Melody, key: Key | None, tunes: "Tunes", top: int) -> "Floats":
-        if self.name == "alignment":
-            from experiment.search.ranking import rank
-
-            return rank(query, tunes, top)
-        similarity: Floats = self._module().rank(query, key, tunes, top)
-        return similarity
-
-    def _module(self) -> ModuleType:
-        return import_module(f"{__package__}.{self.name.replace('-', '_')}")
-
-
-@dataclass(frozen=True)
-class Regression:
-    """A model's equations, on the scale of the ratings that they were fitted to."""
-
-    name: str
-    model: Model
-
-    def compare(self, pair: Pair) -> Result:
-        model = self.model
-        equation = model.equations[model.condition(transposed=pair.shift != 0)]
-        if model.needs_variants and model.range:
-            model.range.check(pair)
-        parts = code_pair(pair, list(equation.slopes))
-        if set(model.predictors) <= set(PAPER_PREDICTORS):
-            with suppress(OutOfRange):  # show all five, though the equation needs fewer
-                parts = code_pair(pair, PAPER_PREDICTORS)
-        return Result(round(equation.predict(parts), 12), parts)
-
-    def search(self, query: Melody, key: Key | None, tunes: "Tunes", top: int) -> "Floats":
-        from experiment.search.model_search import part_scores, variant_scores
-
-        if not self.model.needs_variants:
-            return part_scores(self.model, query, key, tunes)
-        if self.model.range:
-            self.model.range.check_standard(query)
-        return variant_scores(query, tunes, lambda tune: self.compare(Pair(query, tune, key))[0])
-
-
-def load_measure(measure: str | PathLike[str] | Model) -> Measure:
-    """One of MEASURES, the path of a model file, or a model."""
+def load_measure(measure: MeasureLike) -> Measure:
+    """The measure for one of MEASURES, a model, a model file's path, or a function."""
+    if isinstance(measure, Measure):
+        return measure
     if isinstance(measure, Model):
-        return Regression("model", measure)
+        return Regression("model", _checked(measure), SOURCES)
+    if callable(measure):
+        return FunctionMeasure(measure)
     name = str(measure).strip().lower().replace("_", "-")
-    if name == "vempala-russo":
-        return Regression(name, PUBLISHED)
-    if name in MEASURES:
-        return Algorithm(name)
-    return Regression(str(measure), load_model(measure))
+    return TABLE.get(name) or Regression(str(measure), load_model(measure), SOURCES)
 
 
 def load_model(path: str | PathLike[str]) -> Model:
-    """Read a model file that `melodylab fit --model` wrote."""
+    """Read a model file that `melodylab fit --model` wrote.
+
+    Parameters:
+        path: The model file.
+
+    Returns:
+        The model, with its `equations`, `scale`, `range`, `about` and `simulated`. It can be given
+        wherever a measure is taken.
+
+    Raises:
+        InputError: If the file cannot be read, or is not a model file.
+
+    >>> load_model("absent.json")  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    experiment.errors.InputError: "absent.json" is neither a measure nor a readable model file...
+    """
     try:
         with Path(path).open("rb") as file:
             data = file.read(MAX_MODEL_BYTES + 1)
@@ -117,9 +59,19 @@ def load_model(path: str | PathLike[str]) -> Model:
         raise InputError(
             f'"{str(path)[:200]}" is neither a measure nor a readable model file. {advice}'
         ) from None
-    if len(data) > MAX_MODEL_BYTES:
-        raise InputError(f"{path}: It is too large to be a model file. Give the one `fit` wrote.")
     try:
-        return Model.from_json(data)
+        return model_from_json(data)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def model_from_json(data: bytes) -> Model:
+    """The model in a model file's bytes. Raises InputError if it cannot be used."""
+    if len(data) > MAX_MODEL_BYTES:
+        raise InputError("It is too large to be a model file. Give the one that `fit` wrote.")
+    return _checked(Model.from_json(data))
+
+
+def _checked(model: Model) -> Model:
+    check_predictors([name for name in model.predictors if name not in model.columns])
+    return model

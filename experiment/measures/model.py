@@ -1,4 +1,4 @@
-"""Regression equations as a measure: the published ones, and those that `fit` writes."""
+"""Regression models and their files: the published equations, and those that `fit` writes."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -7,16 +7,15 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Literal, Self
 
 from experiment.errors import InputError
-from experiment.measures.changes import Changes, has_equal_notes
+from experiment.measures.changes import CHANGE_PREDICTORS, Changes, has_equal_notes
 from experiment.measures.pair import OutOfRange, Pair
-from experiment.measures.predictors import CHANGE_PREDICTORS, check_predictors
 from experiment.music.melody import Melody
 
 Condition = Literal["same_key", "transposed", "all"]
 
 FORMAT = "melodylab-model"
 VERSION = 1
-_REFIT = "Write it again with `melodylab fit --model`."
+_REFIT = "Fit the model again to get a new file."
 
 
 @dataclass(frozen=True)
@@ -93,11 +92,15 @@ def _beyond(fitted: str, found: str) -> OutOfRange:
 
 @dataclass(frozen=True)
 class Model:
+    """Equations for the conditions that were fitted, and what is known of the rated pairs."""
+
     equations: dict[Condition, Equation]
     scale: tuple[float, float] | None = None  # of the ratings that it predicts
     simulated: bool = False
     about: dict[str, str | int | float] = field(default_factory=dict)
     range: Range | None = None
+    columns: tuple[str, ...] = ()  # predictors whose values came from the table, not the notes
+    seen: dict[str, tuple[float, float]] = field(default_factory=dict)  # each predictor's extremes
 
     __pydantic_config__: ClassVar = {"extra": "forbid"}  # a misspelt "range" must not lift it
 
@@ -108,7 +111,8 @@ class Model:
     @property
     def needs_variants(self) -> bool:
         """False for a model made of measures' parts alone, which applies to any pair."""
-        return not self.predictors or any(name in CHANGE_PREDICTORS for name in self.predictors)
+        from_notes = [name for name in self.predictors if name not in self.columns]
+        return not self.predictors or any(name in CHANGE_PREDICTORS for name in from_notes)
 
     def condition(self, transposed: bool) -> Condition:
         """Which equation applies."""
@@ -118,6 +122,24 @@ class Model:
         if "all" not in self.equations:
             raise OutOfRange(f"The model has no equation for {own.replace('_', '-')} pairs.")
         return "all"
+
+    def caution(self, prediction: float, values: Mapping[str, float]) -> str:
+        """A sentence if a pair with these predictor values is unlike the rated ones, else ""."""
+        reasons = [
+            f"{name} is {value:.3g}, where they had {low:.3g} to {high:.3g}"
+            for name, value in values.items()
+            for low, high in [self.seen.get(name, (value, value))]
+            if not low - 1e-9 <= value <= high + 1e-9
+        ]
+        if self.scale and not self.scale[0] <= prediction <= self.scale[1]:
+            low, high = self.scale
+            reasons.append(f"the prediction is beyond their scale of {low:g} to {high:g}")
+        if not reasons:
+            return ""
+        return (
+            "This pair is outside the range of the pairs that the model was fitted on, so do not "
+            f"rely on the prediction: {'; '.join(reasons)}."
+        )
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, "version": VERSION, **asdict(self)}, indent=2) + "\n"
@@ -147,7 +169,6 @@ class Model:
         numbers = [n for e in model.equations.values() for n in (e.intercept, *e.slopes.values())]
         if not numbers or not all(abs(number) < 1e100 for number in numbers):
             raise InputError(f"It needs an equation, with finite coefficients. {_REFIT}")
-        check_predictors(model.predictors)
         return model
 
 
@@ -158,9 +179,16 @@ def make_model(
     scale: tuple[float, float] | None = None,
     simulated: bool = False,
     about: dict[str, str | int | float] | None = None,
+    columns: Sequence[str] = (),
+    seen: Mapping[str, tuple[float, float]] | None = None,
 ) -> Model:
     """A model that remembers the range of the pairs it was fitted on."""
-    return Model(equations, scale, simulated, about or {}, Range.of(pairs))
+    used = {name for equation in equations.values() for name in equation.slopes}
+    extremes = {
+        n: (float(low), float(high)) for n, (low, high) in (seen or {}).items() if n in used
+    }
+    needed = tuple(name for name in columns if name in used)
+    return Model(equations, scale, simulated, about or {}, Range.of(pairs), needed, extremes)
 
 
 PUBLISHED = Model(

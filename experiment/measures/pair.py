@@ -1,10 +1,11 @@
 """Two melodies to compare, and what relates them: a key and a transposition."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 from experiment.errors import InputError
+from experiment.measures.transposition import best_shifts, variant_shift
+from experiment.measures.tunes import Tunes
 from experiment.music.key import Key, estimate_key
 from experiment.music.melody import Melody
 
@@ -31,19 +32,11 @@ class Pair:
         """The transposition, if it is given or at least half of the notes show it one by one."""
         if self.transposition is not None:
             return self.transposition
-        if len(self.standard) != len(self.comparison):
-            return None
-        moves = zip(self.standard.pitches, self.comparison.pitches, strict=True)
-        votes = Counter(new - old for old, new in moves)
-        shift = max(votes, key=lambda shift: (votes[shift], -abs(shift), shift))
-        return shift if 2 * votes[shift] >= len(self.standard) else None
+        return variant_shift(self.standard.pitches, self.comparison.pitches)
 
     @cached_property
     def shift(self) -> int:
         """Semitones from the standard to the comparison: for other tunes, by shared pitches."""
         if self.variant_shift is not None:
             return self.variant_shift
-        from experiment.measures.transposition import best_shifts  # variants need no numpy
-        from experiment.measures.tunes import Tunes
-
         return int(best_shifts(self.standard, Tunes.of([self.comparison]))[0])

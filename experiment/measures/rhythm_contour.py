@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from experiment.measures.beat import TOLERANCE, beats_of
-from experiment.measures.pair import OutOfRange, Pair
+from experiment.measures.measure import VectorisedMeasure
+from experiment.measures.pair import OutOfRange
 from experiment.measures.tunes import Floats, Integers, Scores, Tunes, runs
 from experiment.music.key import Key
 from experiment.music.melody import Melody
@@ -35,33 +36,29 @@ class _Schema(NamedTuple):
     beats: Integers  # in each contour; 0 for a tune out of range
 
 
-def parts(pair: Pair) -> dict[str, float]:
-    return compare(pair)[1]
+PARTS = {
+    "downbeat": "Rhythm-contour: share of the standard's downbeat notes that coincide.",
+    "passing": "Rhythm-contour: agreement in the number of other notes, 0 to 1.",
+    "direction": "Rhythm-contour: share of beats on which the contours move the same way.",
+    "interval": "Rhythm-contour: agreement in the size of those moves, 0 to 1.",
+    "transposition_score": "Rhythm-contour: how constant the pitch difference is, 0 to 1.",
+}
 
 
-def compare(pair: Pair) -> tuple[float, dict[str, float]]:
-    similarity, found = _score(pair.standard, Tunes.of([pair.comparison]))
-    if np.isnan(similarity[0]):
-        raise _no_contour()
-    return float(similarity[0]), {name: float(values[0]) for name, values in found.items()}
+class RhythmContour(VectorisedMeasure):
+    name = "rhythm-contour"
+    meaning = "Downbeats and pitch contour, 0 to 1 (MIREX 2013)."
+    parts = PARTS
+    limits = f"A contour needs at least 2 notes, and at most {MAX_BEATS} beats a note."
 
-
-def score(query: Melody, key: Key | None, tunes: Tunes) -> Scores:
-    return _score(query, tunes)
-
-
-def rank(query: Melody, key: Key | None, tunes: Tunes, top: int) -> Floats:
-    return _score(query, tunes)[0]
-
-
-def _no_contour() -> OutOfRange:
-    return OutOfRange(f"A contour needs at least 2 notes, and at most {MAX_BEATS} beats a note.")
+    def score(self, query: Melody, key: Key | None, tunes: Tunes) -> Scores:
+        return _score(query, tunes)
 
 
 def _score(query: Melody, tunes: Tunes) -> Scores:
     ours, theirs = _schema(Tunes.of([query])), tunes.derived(_schema)
     if not ours.beats[0]:
-        raise _no_contour()
+        raise OutOfRange(RhythmContour.limits)
     shared = np.isin(theirs.downbeats, ours.downbeats)
     coincidences = np.bincount(theirs.downbeat_owners[shared], minlength=len(tunes))
     passing = len(query) - len(ours.downbeats) - (tunes.counts - coincidences)

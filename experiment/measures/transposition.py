@@ -1,19 +1,38 @@
-"""The transposition from a query to each tune of a collection."""
+"""Finding the transposition from a standard to a comparison, or to each tune of a collection."""
+
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
-from experiment.measures.pair import Pair
 from experiment.measures.tunes import Floats, Integers, Tunes
 from experiment.music.melody import Melody
 
 PITCHES = 128
 
 
+def variant_shift(standard: Sequence[int], comparison: Sequence[int]) -> int | None:
+    """The interval by which at least half of the pitches have moved, or None if there is none."""
+    if len(standard) != len(comparison):
+        return None
+    votes = Counter(new - old for old, new in zip(standard, comparison, strict=True))
+    shift = max(votes, key=lambda shift: (votes[shift], -abs(shift), shift))
+    return shift if 2 * votes[shift] >= len(standard) else None
+
+
 def variant_shifts(query: Melody, tunes: Tunes) -> dict[int, int]:
     """The transposition of each tune that is a variant of the query."""
-    as_long = np.flatnonzero(tunes.counts == len(query)).tolist()
-    shifts = {number: Pair(query, tunes.melody(number)).variant_shift for number in as_long}
+    pitches, as_long = query.pitches, np.flatnonzero(tunes.counts == len(query)).tolist()
+    shifts = {n: variant_shift(pitches, tunes.pitch[tunes.span(n)].tolist()) for n in as_long}
     return {number: shift for number, shift in shifts.items() if shift is not None}
+
+
+def shifts_to(query: Melody, tunes: Tunes) -> Integers:
+    """The transposition of each tune: a variant's own, and otherwise the best by shared pitches."""
+    shifts = best_shifts(query, tunes)
+    for number, shift in variant_shifts(query, tunes).items():
+        shifts[number] = shift
+    return shifts
 
 
 def best_shifts(query: Melody, tunes: Tunes) -> Integers:

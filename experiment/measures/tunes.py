@@ -68,6 +68,9 @@ class Tunes:
         beats, unit = self.metres[number].tolist()
         return Melody(tuple(map(Note, *columns)), (beats, unit))
 
+    def melodies(self) -> list[Melody]:
+        return [self.melody(number) for number in range(len(self))]
+
     def owners(self) -> Integers:
         """The tune that each note belongs to."""
         return np.repeat(np.arange(len(self)), self.counts)

@@ -14,10 +14,10 @@ from unittest.mock import patch
 import numpy as np
 
 from experiment import Collection
-from experiment.measures.alignment import WHOLE, Candidates
-from experiment.measures.features import features_of
+from experiment.measures.alignment import ranking
+from experiment.measures.alignment.features import features_of
+from experiment.measures.alignment.scoring import WHOLE, Candidates
 from experiment.measures.tunes import Tunes
-from experiment.search import ranking
 from tests.benchmarks.search_data import Families
 
 START = [0.3] * len(WHOLE.terms) + [0.5]  # each term's cost, then the gap

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import experiment
-from experiment.measures.lanes import Scoring, Term, align, pack, trace
+from experiment.measures.alignment.kernel import Scoring, Term, align, pack, trace
 from experiment.measures.pair import OutOfRange
 from experiment.measures.tunes import Tunes
 from experiment.music.formats.note_names import parse_melody

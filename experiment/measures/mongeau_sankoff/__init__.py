@@ -9,7 +9,8 @@ from heapq import heappushpop
 
 import numpy as np
 
-from experiment.measures.edits import (
+from experiment.measures.measure import Measure, Result
+from experiment.measures.mongeau_sankoff.edits import (
     LENGTH_WEIGHT,
     SCALES,
     events_of,
@@ -26,25 +27,27 @@ from experiment.music.melody import Melody
 MAX_STEPS = 2e9  # for one pair: both lengths times the most notes that one note can split into
 
 
-def parts(pair: Pair) -> dict[str, float]:
-    return compare(pair)[1]
+PARTS = {"distance": "Mongeau-Sankoff: least cost of editing one into the other."}
 
 
-def compare(pair: Pair) -> tuple[float, dict[str, float]]:
-    tunes = Tunes.of([pair.comparison])
-    variants = {} if pair.variant_shift is None else {0: pair.variant_shift}
-    similarity, found = _score(pair.standard, pair.key, tunes, variants, 1)
-    if np.isnan(similarity[0]):
-        raise OutOfRange("The melodies are too long to edit into each other. Compare passages.")
-    return float(similarity[0]), {"distance": float(found["distance"][0])}
+class MongeauSankoff(Measure):
+    name = "mongeau-sankoff"
+    meaning = "Edit distance on pitch and length, 0 to 1 (Mongeau and Sankoff 1990)."
+    parts = PARTS
 
+    def compare(self, pair: Pair) -> Result:
+        tunes = Tunes.of([pair.comparison])
+        variants = {} if pair.variant_shift is None else {0: pair.variant_shift}
+        similarity, found = _score(pair.standard, pair.key, tunes, variants, 1)
+        if np.isnan(similarity[0]):
+            raise OutOfRange("The melodies are too long to edit into each other. Compare parts.")
+        return Result(float(similarity[0]), {"distance": float(found["distance"][0])})
 
-def score(query: Melody, key: Key | None, tunes: Tunes) -> Scores:
-    return _score(query, key, tunes, variant_shifts(query, tunes), len(tunes))
+    def score(self, query: Melody, key: Key | None, tunes: Tunes) -> Scores:
+        return _score(query, key, tunes, variant_shifts(query, tunes), len(tunes))
 
-
-def rank(query: Melody, key: Key | None, tunes: Tunes, top: int) -> Floats:
-    return _score(query, key, tunes, variant_shifts(query, tunes), top)[0]
+    def rank(self, query: Melody, key: Key | None, tunes: Tunes, top: int) -> Floats:
+        return _score(query, key, tunes, variant_shifts(query, tunes), top)[0]
 
 
 def _score(

@@ -7,7 +7,7 @@ only each note's interval and length ratio to the note before. docs/measures.md 
 
 import numpy as np
 
-from experiment.measures.features import (
+from experiment.measures.alignment.features import (
     ACCENT,
     DIRECTION,
     INTERVAL,
@@ -20,10 +20,9 @@ from experiment.measures.features import (
     features_of,
     likely_shifts,
 )
-from experiment.measures.lanes import PITCH, Block, Scoring, Term, align, pack
+from experiment.measures.alignment.kernel import PITCH, Block, Scoring, Term, align, pack
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.measures.tunes import Floats, Integers, Scores, Tunes
-from experiment.music.key import Key
 from experiment.music.melody import Melody
 
 PITCH_TERMS = (
@@ -41,26 +40,12 @@ TRANSPOSITIONS = 3
 MAX_CELLS = 25_000_000  # the product of a pair's numbers of notes
 
 
-def parts(pair: Pair) -> dict[str, float]:
-    return compare(pair)[1]
-
-
-def compare(pair: Pair) -> tuple[float, dict[str, float]]:
-    check_size(pair)
-    similarity, found = _score(pair.standard, Tunes.of([pair.comparison]))
-    return float(similarity[0]), {name: float(values[0]) for name, values in found.items()}
-
-
-def score(query: Melody, key: Key | None, tunes: Tunes) -> Scores:
-    return _score(query, tunes)
-
-
 def check_size(pair: Pair) -> None:
     if len(pair.standard) * len(pair.comparison) > MAX_CELLS:
         raise OutOfRange("Melodies of over 5,000 notes each are too long to align. Use passages.")
 
 
-def _score(query: Melody, tunes: Tunes) -> Scores:
+def score(query: Melody, tunes: Tunes) -> Scores:
     ours, group = features_of(Tunes.of([query])), tunes.derived(Candidates)
     found = {
         "whole_tune": group.whole(ours, WHOLE),

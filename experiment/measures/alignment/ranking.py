@@ -8,9 +8,16 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 
-from experiment.measures.alignment import EXCERPT, GAP, WHOLE, Candidates, combined
-from experiment.measures.features import ACCENT, INTERVAL, LENGTH, RATIO, STEP, features_of
-from experiment.measures.lanes import PITCH, Scoring, Term
+from experiment.measures.alignment.features import (
+    ACCENT,
+    INTERVAL,
+    LENGTH,
+    RATIO,
+    STEP,
+    features_of,
+)
+from experiment.measures.alignment.kernel import PITCH, Scoring, Term
+from experiment.measures.alignment.scoring import EXCERPT, GAP, WHOLE, Candidates, combined
 from experiment.measures.tunes import Floats, Integers, Tunes
 from experiment.music.melody import Melody
 

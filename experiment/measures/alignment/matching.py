@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiment.measures import alignment
+from experiment.measures.alignment import Alignment, scoring
+from experiment.measures.alignment.features import features_of, likely_shifts
+from experiment.measures.alignment.kernel import align, pack, trace
 from experiment.measures.changes import Changes, inter_onset_intervals
-from experiment.measures.features import features_of, likely_shifts
-from experiment.measures.lanes import align, pack, trace
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.measures.tunes import Tunes
 from experiment.music.melody import Melody
@@ -62,15 +62,15 @@ def _lengths(melody: Melody) -> list[float]:
 
 def _aligned(pair: Pair) -> list[tuple[int, int]]:
     """The notes that the better of the measure's two alignments puts together."""
-    similarity, parts = alignment.compare(pair)
+    similarity, parts = Alignment().compare(pair)
     comparison = Tunes.of([pair.comparison])
     ours, theirs = features_of(Tunes.of([pair.standard])), features_of(comparison)
     if similarity > parts["whole_tune"]:
         # An excerpt is aligned by its intervals, and each of those joins two notes.
-        steps = trace(ours.excerpt[1:], theirs.excerpt, 0, alignment.EXCERPT)
+        steps = trace(ours.excerpt[1:], theirs.excerpt, 0, scoring.EXCERPT)
         first = [(i, j - 1) for i, j in steps[:1] if j]
         return first + [(i + 1, j) for i, j in steps]
-    shifts = likely_shifts(ours.histograms[0], theirs.histograms, alignment.TRANSPOSITIONS)[0]
+    shifts = likely_shifts(ours.histograms[0], theirs.histograms, scoring.TRANSPOSITIONS)[0]
     blocks = pack(comparison, theirs.whole, np.zeros(len(shifts), int))
-    best = shifts[align(ours.whole, blocks, shifts, alignment.WHOLE)[0].argmax()]
-    return trace(ours.whole, theirs.whole, best, alignment.WHOLE)
+    best = shifts[align(ours.whole, blocks, shifts, scoring.WHOLE)[0].argmax()]
+    return trace(ours.whole, theirs.whole, best, scoring.WHOLE)

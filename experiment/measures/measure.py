@@ -1,0 +1,108 @@
+"""What every measure provides. docs/extending.md shows how to add one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from math import isfinite
+from numbers import Real
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+
+from experiment.errors import InputError
+from experiment.measures.pair import OutOfRange, Pair
+from experiment.measures.tunes import Floats, Scores, Tunes
+from experiment.music.key import Key
+from experiment.music.melody import Melody
+
+
+class _Values(NamedTuple):
+    similarity: float
+    parts: dict[str, float]
+
+
+class Result(_Values):
+    """A pair's `similarity`, and the `parts` that it was made of.
+
+    `caution` is empty, or a sentence that says why the similarity should not be trusted.
+    """
+
+    caution = ""
+
+
+class Measure(ABC):
+    """A way to score the similarity of two melodies.
+
+    A new measure needs a `name`, a `meaning` and `compare`. Search and the matrix then loop over
+    `compare`, unless the measure has a faster `score`.
+    """
+
+    name: str
+    meaning: str
+    parts: Mapping[str, str] = MappingProxyType({})  # each part's meaning; all are predictors
+    scale: tuple[float, float] | None = (0, 1)
+    symmetric = False  # True if the order of the two melodies never matters
+    applies_to_any_pair = True  # False if it describes only variants of a standard
+    simulated = False  # True if it was fitted on simulated ratings
+    search_note = ""  # says how `rank` departs from `compare`, if it does
+
+    @abstractmethod
+    def compare(self, pair: Pair) -> Result:
+        """Score one pair. Raises OutOfRange, with the reason, if the measure does not apply."""
+
+    def score(self, query: Melody, key: Key | None, tunes: Tunes) -> Scores:
+        """What `compare` gives for the query and each tune, with NaN where it does not apply."""
+        similarity = np.full(len(tunes), np.nan)
+        parts: dict[str, Floats] = {name: similarity.copy() for name in self.parts}
+        for number, tune in enumerate(tunes.derived(Tunes.melodies)):
+            with suppress(OutOfRange):
+                similarity[number], values = self.compare(Pair(query, tune, key))
+                for name in parts:
+                    parts[name][number] = values[name]
+        return similarity, parts
+
+    def rank(self, query: Melody, key: Key | None, tunes: Tunes, top: int) -> Floats:
+        """The scores that search sorts by. Tunes outside the best `top` may be left as NaN."""
+        return self.score(query, key, tunes)[0]
+
+
+class VectorisedMeasure(Measure):
+    """A measure that scores many tunes at once. One pair is then a collection of one tune."""
+
+    limits = "The melodies are outside its range."  # the reason for a score of NaN
+
+    @abstractmethod
+    def score(self, query: Melody, key: Key | None, tunes: Tunes) -> Scores:
+        """The similarity of the query to each tune, with NaN where the measure does not apply."""
+
+    def compare(self, pair: Pair) -> Result:
+        similarity, parts = self.score(pair.standard, pair.key, Tunes.of([pair.comparison]))
+        if np.isnan(similarity[0]):
+            raise OutOfRange(self.limits)
+        return Result(float(similarity[0]), {name: float(v[0]) for name, v in parts.items()})
+
+
+class FunctionMeasure(Measure):
+    """A user's function of two melodies, which returns a number."""
+
+    meaning = "A function of your own."
+    scale = None
+
+    def __init__(self, function: Callable[[Melody, Melody], float]) -> None:
+        self.function = function
+        self.name = getattr(function, "__name__", "function").strip("<>")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FunctionMeasure) and other.function == self.function
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def compare(self, pair: Pair) -> Result:
+        value = self.function(pair.standard, pair.comparison)
+        if not isinstance(value, Real | np.bool_):
+            raise InputError(f"{self.name} returned {value!r:.60}. A measure must return a number.")
+        if not isfinite(value):
+            raise OutOfRange(f"It returned {value} for this pair.")
+        return Result(float(value), {})

@@ -1,0 +1,23 @@
+"""The table of measures. A new measure is its own module and one line here."""
+
+from experiment.measures.alignment import Alignment
+from experiment.measures.measure import Measure
+from experiment.measures.model import PUBLISHED
+from experiment.measures.mongeau_sankoff import MongeauSankoff
+from experiment.measures.regression import Regression
+from experiment.measures.rhythm_contour import RhythmContour
+
+_MEASURES: tuple[Measure, ...] = (
+    Regression(
+        "vempala-russo",
+        PUBLISHED,
+        meaning="Predicted rating of a one-note change, 1 to 5 (Vempala and Russo 2012).",
+    ),
+    MongeauSankoff(),
+    RhythmContour(),
+    Alignment(),
+)
+
+TABLE = {measure.name: measure for measure in _MEASURES}
+MEASURES = tuple(TABLE)
+RECOMMENDED = Alignment.name
