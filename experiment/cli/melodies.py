@@ -40,8 +40,9 @@ def notes(melody: str, voice: str | None, as_csv: bool) -> None:
       melodylab notes tune.mid --voice top
       melodylab notes "3/4 G4:1 F#4 G4 r:1 Bb4:3" --csv
     """
-    from experiment.music.formats.note_names import exact, format_melody, pitch_name
+    from experiment.music.formats.note_names import format_melody, pitch_name
     from experiment.music.key import estimate_key
+    from experiment.music.melody import exact
     from experiment.music.reading import load_melody
 
     read = load_melody(melody, voice=voice)

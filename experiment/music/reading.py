@@ -11,8 +11,8 @@ from experiment.music.formats.midi.chunks import MAX_BYTES
 from experiment.music.formats.midi.messages import Track, read_recording
 from experiment.music.formats.midi.timing import written_notes
 from experiment.music.formats.midi.voices import Span, parse_voice, single_line
-from experiment.music.formats.note_names import MAX_LENGTH, MAX_NOTES, parse_melody
-from experiment.music.melody import Melody, Note
+from experiment.music.formats.note_names import parse_melody
+from experiment.music.melody import MAX_LENGTH, MAX_NOTES, Melody, Note
 
 MAX_QUARTERS = 100_000  # from the start of a file to its last note
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from experiment.errors import InputError
 from experiment.music.formats.note_names import format_melody, parse_melody
 from experiment.music.key import KEYS, PROFILES, Key, estimate_key, key_fits
+from experiment.music.melody import Melody
 from tests.music.strategies import melodies
 
 PRINTED = "G4 F4 G4 A4 F4 E4 D4 C4"
@@ -48,7 +49,7 @@ def test_a_melody_over_the_limit_is_refused():
 
 
 def test_notes_are_spelled_for_their_key():
-    melody = parse_melody("G#4 A#4:1 r C5:1/3")
+    melody = Melody(parse_melody("G#4 A#4:1 r C5:1/3").notes)
     assert format_melody(melody, Key.parse("Eb major")) == "Ab4 Bb4:1 r C5:1/3"
     assert format_melody(melody, Key.parse("C# minor")) == "G#4 A#4:1 r B#4:1/3"
 

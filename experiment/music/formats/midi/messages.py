@@ -11,8 +11,7 @@ import mido
 
 from experiment.errors import InputError
 from experiment.music.formats.midi.chunks import DAMAGED, plain_midi
-from experiment.music.formats.note_names import FINEST_DIVISION
-from experiment.music.melody import Melody
+from experiment.music.melody import FINEST_DIVISION, Melody
 
 DRUM_CHANNEL = 10  # channels count from 1, as on instruments
 VELOCITY = 80

@@ -6,8 +6,7 @@ from math import inf, lcm
 from statistics import fmean, median
 
 from experiment.music.formats.midi.voices import Span
-from experiment.music.formats.note_names import FINEST_DIVISION
-from experiment.music.melody import Note
+from experiment.music.melody import FINEST_DIVISION, Note
 
 WRITTEN_DIVISIONS = (16, 24, 32, 20, 14, 18)  # of a quarter note: what notation programs write
 PLAYED_DIVISIONS = (1, 2, 4, 3, 6, 8)  # simplest first
