@@ -35,6 +35,13 @@ class Rule:
             )
 
 
+def solve(products: Floats, sums: Floats) -> Floats:
+    """Solves normal equations, or a stack of them. What they leave open is taken as zero."""
+    inverse = np.linalg.pinv(products, TOLERANCE, hermitian=True)
+    solution: Floats = (inverse @ sums[..., None])[..., 0]
+    return solution
+
+
 def outer_products(x: Floats, y: Floats) -> Floats:
     """For each item, the products of [predictors, rating, 1] with itself."""
     rows = np.column_stack([x, y, np.ones(len(y))])

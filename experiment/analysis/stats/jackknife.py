@@ -1,0 +1,239 @@
+"""Intervals that hold for new listeners and new standards: the two-way cluster jackknife.
+
+An estimate is computed again without each standard, and without each listener. The spread of the
+first set shows the error that comes from having sampled the standards, and that of the second the
+error from the listeners. Both hold the trial noise, so it is taken off once (Cameron, Gelbach and
+Miller, 2011; MacKinnon, Nielsen and Webb, 2024). Nothing is assumed about how slopes differ.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import stdtr, stdtrit
+
+from experiment.analysis.stats.least_squares import Floats, Ints, solve
+from experiment.analysis.stats.sample import Unavailable, first_of_each, renumbered
+
+FEWEST_STANDARDS = 4  # with fewer, an interval over standards is too wide to say anything
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval, and the two-sided p value of the test that it is zero."""
+
+    estimate: float
+    standard_error: float
+    df: float
+    interval: Interval
+    p: float
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 if the whole interval is above or below zero, and 0 if it holds zero."""
+        return (self.interval[0] > 0) - (self.interval[1] < 0)
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Each row's listener and standard, as numbers from 0.
+
+    Where melodies are compared with each other, `second` numbers each row's other melody among
+    the standards, so that leaving out a melody leaves out all its pairs. It is -1 for none.
+    """
+
+    listener: Ints
+    standard: Ints
+    second: Ints | None = None
+
+    @cached_property
+    def listeners(self) -> csr_array:
+        """A row for each listener, with a 1 for each of their ratings."""
+        return _membership(self.listener)
+
+    @cached_property
+    def standards(self) -> csr_array:
+        """A row for each standard, with a 1 for each of its ratings."""
+        return _membership(self.standard, *([] if self.second is None else [self.second]))
+
+    @cached_property
+    def _cell(self) -> Ints:
+        both = self.listener * (self.standard.max() + 1) + self.standard
+        return np.unique(both, return_inverse=True)[1]
+
+    def trial_variance(self, influence: Floats, information: Floats) -> Floats:
+        """The variance that both jackknifes count: that of listeners' cells of one standard,
+        beyond what the listener and the standard explain.
+        """
+        cells, first = _membership(self._cell), first_of_each(self._cell)
+        sums, sizes = cells @ influence, cells @ information
+        left, spare = sums.copy(), len(first) + 1
+        for group in renumbered(self.listener[first]), renumbered(self.standard[first]):
+            members = _membership(group)
+            left -= sizes * _ratio(members @ sums, members @ sizes)[group]
+            spare -= members.shape[0]
+        if spare < 1:  # one is nested in the other, so the larger variance holds the smaller
+            return np.full(influence.shape[1], np.inf)
+        variance: Floats = np.sum(left**2, axis=0) * len(first) / spare
+        return variance
+
+
+class Variances(NamedTuple):
+    """The variance of some estimates by each jackknife, and the part that both of them count."""
+
+    by_listeners: Floats
+    by_standards: Floats
+    by_trials: Floats
+    listener_df: Floats | float
+    standard_df: Floats | float
+
+    @property
+    def shared(self) -> Floats:
+        """The trial variance, which cannot be more than either jackknife found."""
+        return np.minimum(self.by_trials, np.minimum(self.by_listeners, self.by_standards))
+
+    @property
+    def total(self) -> Floats:
+        return self.by_listeners + self.by_standards - self.shared
+
+    @property
+    def df(self) -> Floats:
+        """Each side's degrees of freedom count by its variance, as in Cochran and Cox's t."""
+        weighted = self.by_listeners / self.listener_df + self.by_standards / self.standard_df
+        fewest = np.minimum(self.listener_df, self.standard_df)
+        return np.maximum(_ratio(self.by_listeners + self.by_standards, weighted), fewest)
+
+    @property
+    def margin(self) -> Floats:
+        """Half the width of the 95% interval."""
+        margin: Floats = stdtrit(self.df, 0.975) * np.sqrt(self.total)
+        return margin
+
+
+@dataclass(frozen=True)
+class Jackknife:
+    """Estimates with their intervals, and the SD of each between listeners and standards."""
+
+    estimates: list[Estimate]
+    listener_sd: Floats
+    standard_sd: Floats
+
+
+def jackknife(
+    values: Floats,
+    without_listener: Floats,
+    without_standard: Floats,
+    influence: Floats,
+    information: Floats,
+    clusters: Clusters,
+) -> Jackknife:
+    """Intervals for any statistics. Each array has a column for each of them.
+
+    `influence` is how far each row moves a statistic, and `information` is in proportion to the
+    row's part in its variance. The `without_` arrays have a row for each cluster left out.
+    """
+    if max(len(without_listener), len(without_standard)) < 2:
+        raise Unavailable("They need more than one listener or item.")
+    listeners = effective_count(clusters.listeners @ information)
+    standards = effective_count(clusters.standards @ information)
+    variances = Variances(
+        _variance(without_listener - values),
+        _variance(without_standard - values),
+        clusters.trial_variance(influence, information),
+        np.maximum(listeners - 1, 1),
+        np.maximum(standards - 1, 1),
+    )
+    errors, df = np.sqrt(variances.total), variances.df
+    margins = variances.margin + 1e-9  # so that rounding error is never an effect
+    p = 2 * stdtr(df, -np.abs(values) / (errors + 1e-9))
+    columns = (each.tolist() for each in (values, errors, df, margins, p))
+    return Jackknife(
+        [Estimate(b, e, d, (b - m, b + m), p) for b, e, d, m, p in zip(*columns, strict=True)],
+        np.sqrt((variances.by_listeners - variances.shared) * listeners),
+        np.sqrt((variances.by_standards - variances.shared) * standards),
+    )
+
+
+def regression(
+    x: Floats, y: Floats, weights: Floats, clusters: Clusters, contrasts: Floats | None = None
+) -> Jackknife:
+    """Weighted least squares of `y` on `x`, whose first column is the intercept's ones.
+
+    The result is for each coefficient, or for each row of `contrasts`, which weights them.
+    """
+    scaled, back = _standardised(x, weights)
+    back = back if contrasts is None else contrasts @ back
+    weighted = scaled * weights[:, None]
+    products = weighted.T @ scaled
+    coefficients = solve(products, weighted.T @ y)
+    residuals = y - scaled @ coefficients
+
+    def without_each(members: csr_array) -> Floats:
+        rows = np.split(members.indices, members.indptr[1:-1])
+        others = products - np.array([weighted[own].T @ scaled[own] for own in rows])
+        # A slope that the others cannot show is taken as zero, which only widens its interval.
+        sums = weighted.T @ y - members @ (weighted * y[:, None])
+        return solve(others, sums) @ back.T
+
+    rating_weights = weighted @ solve(products, back).T
+    return jackknife(
+        back @ coefficients,
+        without_each(clusters.listeners),
+        without_each(clusters.standards),
+        rating_weights * residuals[:, None],
+        rating_weights**2,
+        clusters,
+    )
+
+
+def weights_in_estimates(x: Floats, weights: Floats, contrasts: Floats) -> Floats:
+    """The weight of each rating (rows) in each contrast (columns) that `regression` estimates."""
+    scaled, back = _standardised(x, weights)
+    weighted = scaled * weights[:, None]
+    return weighted @ solve(weighted.T @ scaled, contrasts @ back).T
+
+
+def effective_count(sizes: Floats) -> Floats:
+    """How many equal clusters these (rows) are worth, where a few carry most of an estimate."""
+    return _ratio(sizes.sum(axis=0) ** 2, np.sum(sizes**2, axis=0))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's adjusted p values: the chance of any false finding among them stays at most 5%."""
+    p = np.array(p_values, float)
+    order = np.argsort(p)
+    p[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)
+    adjusted: list[float] = p.tolist()
+    return adjusted
+
+
+def _standardised(x: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Predictors of mean 0 and SD 1, and the matrix that turns their coefficients back."""
+    means = np.average(x[:, 1:], axis=0, weights=weights)
+    spreads = np.sqrt(np.average((x[:, 1:] - means) ** 2, axis=0, weights=weights))
+    back = np.diag(np.r_[1, 1 / spreads])
+    back[0, 1:] = -means / spreads
+    return x @ back, back
+
+
+def _variance(deviations: Floats) -> Floats:
+    variance: Floats = np.sum(deviations**2, axis=0) * (1 - 1 / len(deviations))
+    return variance
+
+
+def _membership(*groups: Ints) -> csr_array:
+    group, row = np.concatenate(groups), np.tile(np.arange(len(groups[0])), len(groups))
+    known = group >= 0
+    return csr_array(
+        (np.ones(known.sum()), (renumbered(group[known]), row[known])),
+        shape=(len(np.flatnonzero(np.bincount(group[known]))), len(groups[0])),
+    )
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    return above / np.maximum(below, 1e-300)
