@@ -1,6 +1,8 @@
 """The dashboard in a real browser."""
 
 import json
+import os
+from itertools import count
 
 import pytest
 from playwright.sync_api import expect
@@ -116,6 +118,9 @@ def test_from_an_upload_to_a_report_a_model_and_an_export(page, live):
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the model").click()
     assert json.loads(download.value.path().read_text())["simulated"] is True
+    with page.expect_download() as download:
+        report.locator("a[download$='.svg']").first.click()
+    assert "<svg" in download.value.path().read_text(encoding="utf-8")
     assert page.locator("#fit iframe").bounding_box()["height"] > 1000  # it has no scroll bar
     report.get_by_role("link", name="Provenance").click()
     expect(report.get_by_role("heading", name="Provenance")).to_be_in_viewport()
@@ -127,3 +132,57 @@ def test_from_an_upload_to_a_report_a_model_and_an_export(page, live):
         press(page, "Download the ratings")
     assert download.value.suggested_filename == "idea-ratings.csv"
     assert len(download.value.path().read_text().splitlines()) == 1 + 32
+
+
+def test_a_file_can_be_mended_while_the_upload_page_is_open(page, live, tmp_path):
+    def write(**keys):
+        (file := tmp_path / "mended.toml").write_text(tiny(**keys), encoding="utf-8")
+        os.utime(file, (moment := next(moments), moment))
+        return file
+
+    moments, field = count(1_700_000_000, 60), page.get_by_label("The study file")
+    visit(page, live, "upload")
+    field.set_input_files(write(temp0=90))
+    expect(page.get_by_role("alert")).to_contain_text("temp0")
+
+    file = write(tempo=90)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.get_by_role("alert")).to_contain_text("mended.toml has changed since you chose it")
+    field.set_input_files(file)
+    expect(page.get_by_text("This is a new study")).to_be_visible()
+
+    write(tempo=95)
+    press(page, "Start the study")
+    expect(page.get_by_role("alert")).to_contain_text("has changed since you chose it")
+    field.set_input_files(file)
+    press(page, "Start the study")
+    expect(page.get_by_role("heading", name="mended", exact=True)).to_be_visible()
+    assert (
+        "95" in live.sql("SELECT definition FROM versions WHERE name = 'mended'")[0]["definition"]
+    )
+
+
+def test_an_action_after_the_sign_in_has_ended_is_explained_and_can_be_repeated(page, live):
+    live.add("lapsed")
+    live.visitor("lapsed").start()
+    visit(page, live, "studies/lapsed/participants")
+    page.locator("tbody a").click()
+    page.get_by_label("Reason").fill("fire alarm")
+    page.context.clear_cookies()
+    press(page, "Exclude")
+    expect(page.get_by_role("alert")).to_contain_text("You were signed out, so that was not done")
+
+    sign_in(page.context.new_page(), live)
+    press(page, "Exclude")
+    expect(page.get_by_text("Excluded by you: fire alarm")).to_be_visible()
+
+
+def test_a_double_click_on_erase_reports_one_success(page, live):
+    live.add("twice")
+    live.visitor("twice").start()
+    visit(page, live, "studies/twice/participants")
+    page.locator("tbody a").click()
+    page.get_by_text("Erase…").click()
+    page.get_by_label("To confirm").fill(page.locator("h2.code").inner_text())
+    page.get_by_role("button", name="Erase for good").dblclick()
+    expect(page.locator("#messages")).to_have_text("The participant's data is erased.")

@@ -172,14 +172,18 @@ def test_a_reissued_link_opens_the_run_and_ends_the_old_one(site, lab):
 def test_erasing_needs_confirmation_and_an_old_page_cannot_erase_somebody_else(site, database, lab):
     site.visitor().start().finish()
     who = hidden_value(lab.get("/dashboard/runs/1"), "participant")
-    assert "Nothing was erased" in words(lab.post("/dashboard/runs/erase", participant=who))
+    refused = lab.post("/dashboard/runs/erase", participant=who)
+    assert (refused.request.path, "Nothing was erased" in refused.text) == (
+        "/dashboard/runs/1",
+        True,
+    )
     assert len(site.exported()) == 4
 
     form = {"participant": who, "confirmation": who.lower()}
     assert "data is erased" in words(lab.post("/dashboard/runs/erase", **form))
     assert site.sql("SELECT * FROM runs") == site.sql("SELECT * FROM trials") == []
     site.visitor().start().finish()
-    assert "no such participant" in words(lab.post("/dashboard/runs/erase", **form))
+    assert words(lab.post("/dashboard/runs/erase", **form)).count("data is erased") == 1
     assert len(site.exported()) == 4
 
 
@@ -217,3 +221,10 @@ def test_every_stimulus_is_shown_with_its_predictors_notation_and_sound(site, la
     assert standard.count('class="note"') == comparison.count('class="note"') == 4
     assert not re.search('class="note"[^>]* color=', standard)
     assert len(re.findall('class="note"[^>]* color=', comparison)) == 1
+
+
+def test_a_stimulus_is_served_in_byte_ranges_as_safari_needs(lab):
+    sound = re.search('data-sound="(.*?)"', lab.get(f"{STUDY}/stimuli").text)[1]
+    whole, part = lab.get(sound).data, lab.get(sound, headers={"Range": "bytes=0-1"})
+    assert (part.status_code, part.data) == (206, b"RI")
+    assert part.headers["Content-Range"] == f"bytes 0-1/{len(whole)}"

@@ -15,7 +15,8 @@ def send(lab, files, **form):
 
 def check_and_start(lab, files):
     check = send(lab, files)
-    return words(check), words(send(lab, files, checked=hidden_value(check, "checked")))
+    started = send(lab, files, checked=hidden_value(check, "checked"))
+    return words(check), words(lab.get(started.json["next"]))
 
 
 def test_the_check_foretells_what_starting_does(site, database):

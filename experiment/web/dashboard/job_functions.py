@@ -77,7 +77,7 @@ def evaluate_model(ratings: StoredRatings | SimulatedRatings, model_file: str) -
     """Score a model, given as its file's text, against the ratings, and return the report."""
     from experiment.analysis.evaluation import evaluate
     from experiment.analysis.report.pages import evaluation_report
-    from experiment.measures.model import Model
+    from experiment.measures.measures import model_from_json
 
-    model = Model.from_json(model_file.encode())
+    model = model_from_json(model_file.encode())
     return evaluation_report(evaluate(ratings.read(), model))

@@ -1,14 +1,16 @@
 """A study's participants, and one participant's page.
 
-A page's address holds only a row number, which SQLite may use again after an erasure. So each form
-names its participant, and an old page can never act on somebody else.
+A page's address holds only a row number, so no ID reaches the browser's history. Each form names
+its participant, so a page left open across a restore can never act on somebody else.
 """
 
 from flask import abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from sqlalchemy import select
 
 from experiment.audio.headphones import TESTS
 from experiment.errors import InputError
+from experiment.store.database import db
 from experiment.store.enrolment import reissue_token
 from experiment.store.erasure import erase
 from experiment.store.models import Run
@@ -31,6 +33,7 @@ blueprint = new_blueprint("people")
 
 @blueprint.get("/studies/<name>/participants")
 def index(name: str) -> str:
+    """List the runs of one version and source, the latest first."""
     scope = Scope.chosen(name, request.args)
     progress = Progress(scope.version, scope.source)
     groups = {
@@ -51,6 +54,7 @@ def index(name: str) -> str:
 
 @blueprint.post("/find")
 def find() -> ResponseReturnValue:
+    """Look up any kind of ID in every study."""
     found = standings(known_as(typed("who")))
     if len(found) == 1:
         return redirect(url_for(".person", row=found[0].run.id), 303)
@@ -59,6 +63,7 @@ def find() -> ResponseReturnValue:
 
 @blueprint.get("/runs/<int(max=2147483647):row>")
 def person(row: int) -> str:
+    """Show all that is stored about one run."""
     found = standings(Run.id == row)
     if not found:
         abort(404, "There is no such participant. Their data may have been erased.")
@@ -75,16 +80,20 @@ def person(row: int) -> str:
 
 @blueprint.post("/runs/exclusion")
 def decide() -> ResponseReturnValue:
+    """Exclude a run, keep it, or leave it to the study's rules."""
     run = require_participant(typed("participant"))
     if typed("decision") not in _DECISIONS:
         abort(400, "A participant can be excluded, restored or left to the study's rules.")
-    decide_exclusion(run.participant, _DECISIONS[typed("decision")], typed("reason"))
-    flash("Your decision is saved.")
-    return redirect(url_for(".person", row=run.id), 303)
+    try:
+        decide_exclusion(run.participant, _DECISIONS[typed("decision")], typed("reason"))
+    except InputError as error:
+        return _back_to(run, str(error), "problem")
+    return _back_to(run, "Your decision is saved.")
 
 
 @blueprint.post("/runs/link")
 def reissue() -> str:
+    """Give a run a new private link, which ends the old one."""
     run = require_participant(typed("participant"))
     fragment = f"run={reissue_token(run.participant)}"
     link = url_for("participant.page", name=run.version.name, _external=True, _anchor=fragment)
@@ -93,11 +102,19 @@ def reissue() -> str:
 
 @blueprint.post("/runs/erase")
 def erase_person() -> ResponseReturnValue:
-    run = require_participant(typed("participant"))
-    if typed("confirmation").strip().upper() != run.participant:
-        raise InputError(f"Nothing was erased. To confirm, type {run.participant}.")
-    back = Scope(run.version, run.source).url(".index")
-    erase(run.participant)
-    clear_leftovers()
+    """Erase a run. A repeated request, as from a double click, succeeds like the first."""
+    participant, back = typed("participant"), url_for("studies.index")
+    run = db.session.scalar(select(Run).filter_by(participant=participant))
+    if run is not None:
+        if typed("confirmation").strip().upper() != participant:
+            return _back_to(run, f"Nothing was erased. To confirm, type {participant}.", "problem")
+        back = Scope(run.version, run.source).url(".index")
+        erase(participant)
+        clear_leftovers()
     flash("The participant's data is erased.")
     return redirect(back, 303)
+
+
+def _back_to(run: Run, message: str, category: str = "message") -> ResponseReturnValue:
+    flash(message, category)
+    return redirect(url_for(".person", row=run.id), 303)

@@ -2,8 +2,9 @@
 
 from typing import get_args
 
-from flask import abort, flash, redirect, render_template, request, url_for
+from flask import Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import generate_csrf
 
 from experiment.design.recruitment import LINK_QUERIES
 from experiment.store.credentials import secret
@@ -23,6 +24,12 @@ def links_of(name: str) -> dict[str, str]:
     address = url_for("participant.page", name=name, _external=True)
     links: dict[str, str] = {via: address + query for via, query in LINK_QUERIES.items()}
     return links | {"pilot": f"{address}?pilot={secret('pilot_token')}"}
+
+
+@blueprint.get("/token")
+def token() -> Response:
+    """Give the current CSRF token, so that a page outlives the sign-in in which it was opened."""
+    return Response(generate_csrf(), mimetype="text/plain")
 
 
 @blueprint.get("/")

@@ -5,7 +5,7 @@ The browser sends the same files twice, to check and then to start, so nothing w
 
 from hashlib import sha256
 
-from flask import flash, redirect, render_template, request, url_for
+from flask import flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import RequestEntityTooLarge
 
@@ -43,7 +43,7 @@ def receive() -> ResponseReturnValue:
         # If the files or the instance changed since the check, it is shown again instead.
         if typed("checked") == seal:
             flash(install(study_file).message)
-            return redirect(url_for("studies.overview", name=study_file.study.name), 303)
+            return {"next": url_for("studies.overview", name=study_file.study.name)}
         check = check_study(study_file)
     return _page(check=check, foreseen=foreseen, seal=seal, high_vif=HIGH_VIF)
 
