@@ -1,54 +1,94 @@
-"""Which cell of the design the next participant gets."""
+"""Which levels of the design's factors the next participant is assigned."""
 
-import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import exp
-from typing import NamedTuple
+from random import Random
+from typing import NamedTuple, TypeVar
 
 IDLE_SECONDS = 300.0  # an unfinished run counts 1/e of a participant after this long in silence
 
+Levels = TypeVar("Levels", bound=Mapping[str, object])
+
+
+class Peers(NamedTuple):
+    """Earlier participants who have the same assignment, and how much they count together."""
+
+    assignment: Mapping[str, object]
+    weight: float = 1.0
+
+
+def idle_weight(seconds: float) -> float:
+    """How much an unfinished run counts. It fades, so that a drop-out's place is filled again.
+
+    >>> round(idle_weight(0), 2), round(idle_weight(300), 2)
+    (1.0, 0.37)
+    """
+    return exp(-max(seconds, 0.0) / IDLE_SECONDS)
+
+
+def choose_assignment(
+    assignments: Sequence[Levels], peers: Iterable[Peers], rng: Random, primary: Sequence[str]
+) -> Levels:
+    """The assignment that keeps the design most even.
+
+    The crossing of the `primary` factors is evened out first. Ties go to whatever evens out each
+    primary factor on its own, then the other factors and their crossings, and then to chance.
+    """
+    varying = [name for name in assignments[0] if len({each[name] for each in assignments}) > 1]
+    first = tuple(name for name in varying if name in primary)
+    others = [name for name in varying if name not in primary]
+    tiers: list[list[tuple[str, ...]]] = [
+        [first],
+        [(name,) for name in first],
+        [*((name,) for name in others), *((*first, name) for name in others), tuple(varying)],
+    ]
+    peers = list(peers)
+    counts = {factors: _counts(peers, factors) for tier in tiers for factors in tier}
+
+    def crowding(assignment: Levels) -> tuple[float, ...]:
+        crossed, singly, rest = (
+            sum(counts[factors][_levels(assignment, factors)] for factors in tier) for tier in tiers
+        )
+        # Rounded, so that the next tier decides between assignments that are about level.
+        return round(crossed, 1), round(singly, 1), round(rest, 6), rng.random()
+
+    return min(assignments, key=crowding)
+
+
+def balanced_round(
+    assignments: Sequence[Levels], count: int, rng: Random, primary: Sequence[str]
+) -> list[Levels]:
+    """The assignments of `count` participants who all complete, in the order of their arrival."""
+    chosen: list[Levels] = []
+    unused = list(assignments)
+    while unused and len(chosen) < count:
+        chosen.append(choose_assignment(unused, map(Peers, chosen), rng, primary))
+        unused.remove(chosen[-1])
+    return [chosen[number % len(chosen)] for number in range(count)]
+
+
+def _counts(peers: list[Peers], factors: tuple[str, ...]) -> dict[tuple[object, ...], float]:
+    counts: defaultdict[tuple[object, ...], float] = defaultdict(float)
+    for assignment, weight in peers:
+        counts[_levels(assignment, factors)] += weight
+    return counts
+
+
+def _levels(assignment: Mapping[str, object], factors: tuple[str, ...]) -> tuple[object, ...]:
+    return tuple(assignment[name] for name in factors)
+
 
 class Cell(NamedTuple):
-    """Each is counted from 1."""
-
     transposition_set: int
     block_order: int
     subset: int
 
 
 def choose_cell(
-    cells: Sequence[Cell], runs: Iterable[tuple[Cell, bool, float]], rng: random.Random
+    cells: Sequence[Cell], runs: Iterable[tuple[Cell, bool, float]], rng: Random
 ) -> Cell:
-    """The emptiest set, and in it the cell that best evens out subsets and block orders.
-
-    `runs` gives the cell of each earlier run, whether it is completed, and its idle seconds.
-    An unfinished run counts for less the longer it is idle, so that a drop-out's place is refilled.
-    """
-    in_cell: defaultdict[Cell, float] = defaultdict(float)
-    for cell, completed, idle in runs:
-        in_cell[cell] += 1.0 if completed else exp(-max(idle, 0.0) / IDLE_SECONDS)
-    in_group: defaultdict[tuple[int, ...], float] = defaultdict(float)
-    for cell, count in in_cell.items():
-        for group in _groups(cell):
-            in_group[group] += count
-
-    def crowding(cell: Cell) -> tuple[float, ...]:
-        # Rounded, so that of sets that are about level, the other groups decide.
-        in_set, *others = (in_group[group] for group in _groups(cell))
-        return round(in_set, 1), round(sum(others), 6), rng.random()
-
-    return min(cells, key=crowding)
-
-
-def _groups(cell: Cell) -> list[tuple[int, int, int]]:
-    """The cell's set, its order, its subset, and their crossings. 0 stands for any."""
-    set_, order, subset = cell
-    return [
-        (set_, 0, 0),
-        (0, order, 0),
-        (0, 0, subset),
-        (set_, order, 0),
-        (set_, 0, subset),
-        (set_, order, subset),
-    ]
+    peers = [Peers(cell._asdict(), 1.0 if done else idle_weight(idle)) for cell, done, idle in runs]
+    return Cell(
+        **choose_assignment([c._asdict() for c in cells], peers, rng, ["transposition_set"])
+    )

@@ -6,7 +6,9 @@ from pydantic import Field
 
 from experiment.design.section import Section
 
-Flag = Literal["failed_checks", "one_rating", "fast_answers", "failed_headphones", "unfinished"]
+Flag = Literal[
+    "failed_checks", "one_rating", "fast_answers", "failed_headphones", "unfinished", "too_fast"
+]
 
 FAST_MS = 150  # quicker than a reaction to the end of the sound
 FEWEST_TO_JUDGE = 5  # main trials, before a pattern in the answers means anything
@@ -17,10 +19,12 @@ FLAGS: dict[Flag, str] = {
     "fast_answers": "very fast answers",
     "failed_headphones": "failed a headphone test",
     "unfinished": "unfinished run",
+    "too_fast": "answered faster than the sounds could play",
 }
+ALWAYS_EXCLUDED: tuple[Flag, ...] = ("too_fast",)  # these are not a listener's answers at all
 
 
-class Conduct(NamedTuple):
+class QualityMetrics(NamedTuple):
     """How one participant answered. `rated`, `varied` and `fast` concern main trials."""
 
     completed: bool
@@ -29,10 +33,14 @@ class Conduct(NamedTuple):
     fast: int
     failed_checks: int
     failed_headphones: bool = False
+    too_fast: bool = False
+
+
+Conduct = QualityMetrics
 
 
 class Exclusion(Section):
-    """By default flags are reported and nobody is excluded on them."""
+    """Which flags exclude a participant. By default a listener's flags are only reported."""
 
     on: tuple[Flag, ...] = Field((), description="Flags that exclude a participant.")
     allowed_failed_checks: int = Field(0, ge=0, description="Failed checks that raise no flag.")
@@ -40,17 +48,20 @@ class Exclusion(Section):
         0.5, gt=0, le=1, description=f"Share of answers under {FAST_MS} ms that raises the flag."
     )
 
-    def flags(self, conduct: Conduct) -> list[Flag]:
-        judged = conduct.rated >= FEWEST_TO_JUDGE
+    def flags(self, metrics: QualityMetrics) -> list[Flag]:
+        """The flags that a participant raises, whether or not they exclude."""
+        judged = metrics.rated >= FEWEST_TO_JUDGE
         raised: dict[Flag, bool] = {
-            "failed_checks": conduct.failed_checks > self.allowed_failed_checks,
-            "one_rating": judged and not conduct.varied,
-            "fast_answers": judged and conduct.fast >= self.fast_share * conduct.rated,
-            "failed_headphones": conduct.failed_headphones,
-            "unfinished": not conduct.completed,
+            "failed_checks": metrics.failed_checks > self.allowed_failed_checks,
+            "one_rating": judged and not metrics.varied,
+            "fast_answers": judged and metrics.fast >= self.fast_share * metrics.rated,
+            "failed_headphones": metrics.failed_headphones,
+            "unfinished": not metrics.completed,
+            "too_fast": metrics.too_fast,
         }
         return [flag for flag, is_raised in raised.items() if is_raised]
 
-    def reason(self, conduct: Conduct) -> str:
-        """The table's `excluded_reason`: empty for a participant who stays in."""
-        return "; ".join(FLAGS[flag] for flag in self.flags(conduct) if flag in self.on)
+    def reason(self, metrics: QualityMetrics) -> str:
+        """Why the rules exclude a participant. It is empty for one who stays in."""
+        excluding = (*self.on, *ALWAYS_EXCLUDED)
+        return "; ".join(FLAGS[flag] for flag in self.flags(metrics) if flag in excluding)

@@ -1,19 +1,25 @@
-"""Letting a person in: the run that begins at consent, and the token that opens it."""
+"""Letting a person in: the run that begins at consent."""
 
+import json
 import secrets
 import time
 from dataclasses import dataclass
 from hashlib import sha256
+from random import Random, SystemRandom
 
-from sqlalchemy import ColumnElement, and_, exists, func, or_, select
+from sqlalchemy import func, select
 
 from experiment.design.recruitment import Via
+from experiment.design.study import Study
 from experiment.store.database import db, writing
-from experiment.store.models import ConsentForm, Run, Source, Version
-from experiment.store.refusal import Reason, Refused
+from experiment.store.models import ConsentForm, Run, Source, Version, Wording
+from experiment.store.places import count_runs, participants_of
+from experiment.store.places import why_not_admitting as why_not_admitting
+from experiment.store.refusal import Refused
 from experiment.store.studies import find_version
+from experiment.store.tokens import find_run, why_no_run
+from experiment.store.tokens import token_hash as token_hash
 
-PLACE_HELD_SECONDS = 30 * 60  # how long an idle run keeps its place under the target
 ENROLMENTS_A_MINUTE = 3000  # for each study
 
 _CONSONANTS = "BCDFGHJKMNPQRSTVWXZ"
@@ -30,91 +36,62 @@ class Arrival:
     recruiter_id: str | None = None
     recruiter_study: str | None = None
     recruiter_session: str | None = None
-
-
-def token_hash(token: str) -> str:
-    return sha256(token.encode()).hexdigest()
-
-
-def find_run(token: str) -> Run | None:
-    return db.session.scalar(select(Run).filter_by(token_sha256=token_hash(token)))
-
-
-def require_run(token: str) -> Run:
-    run = find_run(token)
-    if run is None:
-        raise Refused("bad_link", "No run has this token.")
-    return run
-
-
-def reissue_token(participant: str) -> str:
-    """A new token for the run's private link. The old one stops working."""
-    token = secrets.token_hex(16)
-    with writing():
-        run = db.session.scalars(select(Run).filter_by(participant=participant)).one()
-        run.token_sha256 = token_hash(token)
-    return token
-
-
-def counts_as_completer() -> ColumnElement[bool]:
-    return and_(
-        Run.ending == "completed", func.coalesce(Run.excluded, Run.excluded_by_rules).is_(False)
-    )
-
-
-def why_not_admitting(version: Version) -> Reason | None:
-    if version.listing.door != "open":
-        return version.listing.door
-    target = version.study.recruitment.target
-    under_way = and_(Run.ending.is_(None), Run.seen_at > time.time() - PLACE_HELD_SECONDS)
-    placed = or_(counts_as_completer(), under_way)
-    return "full" if target and _count(version, "participant", placed) >= target else None
+    seed: int | None = None  # a simulated listener brings one, so that its run can be repeated
+    public: bool = False  # whether they reached the server at a public address
 
 
 def enrol(name: str, token: str, arrival: Arrival) -> Run:
-    """The browser makes the token, so a request that is sent twice enrols once."""
+    """Begin a run, or raise Refused. A request that is sent twice has one token, so enrols once."""
     with writing():
         if run := find_run(token):
             return run
+        if (refusal := why_no_run(token)).reason != "bad_link":
+            raise refusal  # a late repeat must not undo a withdrawal
         version = find_version(name)
         if version is None:
             raise Refused("bad_link", "There is no such study.")
         consent_form = db.session.get(ConsentForm, arrival.consent_sha256)
         if arrival.design_hash != version.design_hash or consent_form is None:
             raise Refused("conflict", "The study has changed. Reload the page.")
-        now = time.time()
-        if _count(version, arrival.source, Run.consented_at > now - 60) >= ENROLMENTS_A_MINUTE:
-            raise Refused("too_many", f"At most {ENROLMENTS_A_MINUTE} people can start a minute.")
-        if arrival.source == "participant":
-            _replace_unrated_runs(name, arrival)
-            if reason := why_not_admitting(version):
-                raise Refused(reason, f"The study is {reason}.")
+        _admit(version, arrival)
+        now, seed = time.time(), secrets.randbits(31) if arrival.seed is None else arrival.seed
         run = Run(
-            participant=_new_participant_id(),
+            participant=_new_participant_id(Random(arrival.seed)),
             token_sha256=token_hash(token),
+            wording=_wording(version.study),
             version=version,
             source=arrival.source,
             via=arrival.via,
             recruiter_id=arrival.recruiter_id,
             recruiter_study=arrival.recruiter_study,
             recruiter_session=arrival.recruiter_session,
-            personal_code=_code("C", 7),
+            personal_code=_code("C", 7, SystemRandom()),
             consent_form=consent_form,
             consented_at=now,
             seen_at=now,
-            seed=secrets.randbits(31),
+            seed=seed,
         )
         db.session.add(run)
         return run
 
 
 def runs_with_id(name: str, via: str, recruiter_id: str | None) -> list[Run]:
+    """A study's runs under a recruiter's ID in any letter case, locked for the transaction."""
     if recruiter_id is None:
         return []
-    query = select(Run).filter_by(via=via, recruiter_id=recruiter_id, source="participant")
-    return list(
-        db.session.scalars(query.join(Version).filter_by(name=name).with_for_update(of=Run))
-    )
+    same_id = func.lower(Run.recruiter_id) == recruiter_id.lower()
+    query = select(Run).where(participants_of(name), Run.via == via, same_id)
+    return list(db.session.scalars(query.with_for_update(of=Run)))
+
+
+def _admit(version: Version, arrival: Arrival) -> None:
+    lately = Run.version_id == version.id, Run.consented_at > time.time() - 60
+    if count_runs(*lately, Run.source == arrival.source) >= ENROLMENTS_A_MINUTE:
+        raise Refused("too_many", f"At most {ENROLMENTS_A_MINUTE} people can start a minute.")
+    if arrival.source == "participant":
+        _replace_unrated_runs(version.name, arrival)
+        if reason := why_not_admitting(version, arrival.via, public=arrival.public):
+            raise Refused(reason, "The study is not taking new participants.")
 
 
 def _replace_unrated_runs(name: str, arrival: Arrival) -> None:
@@ -126,19 +103,34 @@ def _replace_unrated_runs(name: str, arrival: Arrival) -> None:
             run.ending, run.ended_at = "replaced", time.time()
 
 
-def _count(version: Version, source: Source, condition: ColumnElement[bool]) -> int:
-    query = select(func.count()).where(Run.version_id == version.id, Run.source == source)
-    return db.session.scalars(query.where(condition)).one()
+def _wording(study: Study) -> Wording:
+    """Recorded at each consent, because a release may change the texts that a study leaves out."""
+    texts = study.words | asked_texts(study)
+    key = sha256(json.dumps(texts, sort_keys=True).encode()).hexdigest()
+    return db.session.get(Wording, key) or Wording(sha256=key, texts=texts)
 
 
-def _new_participant_id() -> str:
+def asked_texts(study: Study) -> dict[str, str]:
+    """The texts that give answers their meaning: the task, the scale's labels and the questions."""
+    words = study.words
+    task = ("instructions", "rating_prompt", "least_similar", "most_similar")
+    texts = {key: words[key] for key in task}
+    texts |= {f"scale.labels.{point}": label for point, label in study.scale.labels.items()}
+    for question in study.questionnaire:
+        texts[f"questions.{question.name}"] = question.prompt
+        for value, label in question.choices.items():
+            texts[f"questions.{question.name}.{value}"] = label
+    return texts
+
+
+def _new_participant_id(rng: Random) -> str:
     while True:
-        participant = _code("P", 5)
-        if not db.session.scalar(select(exists().where(Run.participant == participant))):
+        participant = _code("P", 5, rng)
+        if not count_runs(Run.participant == participant):
             return participant
 
 
-def _code(initial: str, length: int) -> str:
+def _code(initial: str, length: int, rng: Random) -> str:
     """A letter at each end and no vowels: never a number, a date or a word."""
-    middle = "".join(secrets.choice(_CONSONANTS + "23456789") for _ in range(length - 1))
-    return initial + middle + secrets.choice(_CONSONANTS)
+    middle = "".join(rng.choices(_CONSONANTS + "23456789", k=length - 1))
+    return initial + middle + rng.choice(_CONSONANTS)

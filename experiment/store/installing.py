@@ -1,105 +1,128 @@
-"""Installing a study. A change that would alter what ratings mean makes a new version."""
+"""Installing a study. A change that would alter what the answers mean makes a new version."""
 
 import json
-from collections.abc import Callable
-from functools import partial
+import time
 from hashlib import sha256
-from typing import Literal, NamedTuple
+from typing import Any
 
-from sqlalchemy import delete, exists, insert, select
+from sqlalchemy import delete, insert, select
 
-from experiment.design.rewording import asks_the_same
 from experiment.design.study import Study
+from experiment.store.changes import Change, Preview, describe, with_stored_secrets
 from experiment.store.database import db, writing
+from experiment.store.enrolment import asked_texts
 from experiment.store.models import Bank, ConsentForm, Listing, Run, Sound, Version
+from experiment.store.places import count_runs
 from experiment.store.quality_metrics import apply_rules
-from experiment.store.sounds import describe_sounds
+from experiment.store.sounds import sound_rows, still_plays
 from experiment.store.studies import find_version
 from experiment.study_file.loading import StudyFile
 from experiment.version import __version__
 
 
-class Installed(NamedTuple):
-    number: int
-    change: Literal["added", "none", "wording", "replaced", "new_version"]
-
-    @property
-    def message(self) -> str:
-        return {
-            "added": "The study was added.",
-            "none": "The study is unchanged.",
-            "wording": f"Its wording or settings were updated; it is still version {self.number}.",
-            "replaced": f"Version {self.number} had no runs, so the new design replaced it.",
-            "new_version": "Its design, sound or questions changed, so newcomers get version "
-            f"{self.number}. Those under way finish the version that they began.",
-        }[self.change]
-
-
 def design_hash(study: Study) -> str:
-    """Covers all that a run under way relies on, beside the sound itself."""
+    """A hash of all that a run under way relies on, apart from the wording."""
     asked = [(q.name, q.kind, list(q.choices), q.min, q.max) for q in study.questionnaire]
     parts = [study.fingerprint(), asked, study.headphones.tests]
+    if groups := study.recruitment.groups:
+        parts.append([(name, g.model_dump(exclude={"target"})) for name, g in groups.items()])
     return sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def foresee(study_file: StudyFile) -> Installed:
-    """What `install` would return just now. It changes nothing."""
+def preview_install(study_file: StudyFile) -> Preview:
+    """What `install` would do just now. It changes nothing."""
+    return _decide(study_file.study, _same_design(study_file.study))[1]
+
+
+def install(study_file: StudyFile, *, built_in: bool = False) -> Preview:
+    """Add an uploaded study, or put it in place of the stored one with its name."""
+    return _install(study_file, built_in=built_in, uploaded_at=time.time())
+
+
+def install_at_start(study_file: StudyFile, *, modified: float | None) -> Preview:
+    """Install a study that the server is started with, unless an upload has superseded it.
+
+    `modified` is when its file was last changed, or None for a built-in study.
+    """
     study = study_file.study
-    return _outcome(study, find_version(study.name), partial(_sounds, study_file))
+    file_sha256 = sha256(study.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+    listing = db.session.get(Listing, study.name)
+    if listing and listing.uploaded_at is not None:
+        edited = file_sha256 != listing.file_sha256 and (modified or 0) > listing.uploaded_at
+        if not edited and preview_install(study_file).change != "none":
+            return Preview(listing.current, "kept")
+    return _install(
+        study_file, built_in=modified is None, uploaded_at=None, file_sha256=file_sha256
+    )
 
 
-def install(study_file: StudyFile, *, built_in: bool = False) -> Installed:
-    study, sounds = study_file.study, _sounds(study_file)  # mixing is too slow for a transaction
+def _install(study_file: StudyFile, **listing_columns: Any) -> Preview:
+    name = study_file.study.name
+    # Mixing is too slow for a transaction, so it is done first.
+    same = _same_design(study_file.study)
+    sounds = sound_rows(study_file) if same is None else []
     with writing():
-        listing = db.session.get(Listing, study.name) or Listing(name=study.name)
-        listing.built_in = built_in
-        db.session.add(listing)
-        consent = ConsentForm(version=study.consent.version, text=study.words["consent"])
-        consent.sha256 = study.consent_hash
-        db.session.merge(consent)
-
-        latest = find_version(study.name)
-        installed = _outcome(study, latest, lambda: sounds)
-        if latest and installed.change in ("none", "wording"):
-            rules_differ = latest.study.exclusion != study.exclusion
-            latest.definition, latest.software = study.model_dump_json(), __version__
-            if rules_differ:
-                apply_rules(Run.version_id == latest.id)
-            return installed
-        if latest and installed.change == "replaced":
-            db.session.expunge(latest)
-            db.session.execute(delete(Version).filter_by(id=latest.id))
-        _add_version(study_file, installed.number, sounds)
-        return installed
+        current = find_version(name)
+        study, preview = _decide(study_file.study, same)
+        db.session.merge(Listing(name=name, current=preview.number, **listing_columns))
+        consent = {"version": study.consent.version, "text": study.words["consent"]}
+        db.session.merge(ConsentForm(sha256=study.consent_hash, **consent))
+        if current and current.id != same and not _has_runs(current):
+            db.session.expunge(current)
+            db.session.execute(delete(Version).filter_by(id=current.id))
+        if same is None:
+            _add_version(study, study_file, preview.number, sounds)
+        else:
+            _update_version(db.session.get_one(Version, same), study)
+        return preview
 
 
-def _sounds(study_file: StudyFile) -> list[dict[str, object]]:
-    """Mixed only if the design or the release is new."""
-    known, design = find_version(study_file.study.name), design_hash(study_file.study)
-    if known and (known.design_hash, known.software) == (design, __version__):
-        return _stored_sounds(known)
-    return describe_sounds(study_file)
+def _same_design(study: Study) -> int | None:
+    """The id of the stored version that plays and asks exactly what this study does."""
+    query = select(Version).filter_by(name=study.name, design_hash=design_hash(study))
+    for version in db.session.scalars(query.order_by(Version.number.desc())).all():
+        if asked_texts(version.study) == asked_texts(study) and still_plays(version):
+            return version.id
+    return None
 
 
-def _outcome(
-    study: Study, latest: Version | None, sounds: Callable[[], list[dict[str, object]]]
-) -> Installed:
-    if latest is None:
-        return Installed(1, "added")
-    if (
-        latest.design_hash == design_hash(study)
-        and asks_the_same(latest.study, study)
-        and _same_audio(_stored_sounds(latest), sounds())
-    ):
-        unchanged = latest.definition == study.model_dump_json()
-        return Installed(latest.number, "none" if unchanged else "wording")
-    if db.session.scalar(select(exists().where(Run.version_id == latest.id))):
-        return Installed(latest.number + 1, "new_version")
-    return Installed(latest.number, "replaced")
+def _decide(given: Study, same: int | None) -> tuple[Study, Preview]:
+    """The study to store, and what storing it does."""
+    current = find_version(given.name)
+    if current is None:
+        return given, Preview(1, "added")
+    study = with_stored_secrets(given, current.study)
+    if same == current.id:
+        change: Change = "none" if current.study == study else "wording"
+        preview = describe(current, study, current, current.number, change)
+    elif same is not None:
+        earlier = db.session.get_one(Version, same)
+        preview = describe(current, study, earlier, earlier.number, "earlier_version")
+    elif _has_runs(current):
+        numbers = db.session.scalars(select(Version.number).filter_by(name=study.name))
+        preview = describe(current, study, None, max(numbers) + 1, "new_version")
+    else:
+        preview = describe(current, study, None, current.number, "replaced")
+    if study is not given:
+        note = 'The file has no codes, so the stored ones are kept. To remove one, set it to "".'
+        preview = preview._replace(notes=(*preview.notes, note))
+    return study, preview
 
 
-def _add_version(study_file: StudyFile, number: int, sounds: list[dict[str, object]]) -> None:
-    study = study_file.study
+def _has_runs(version: Version) -> bool:
+    return count_runs(Run.version_id == version.id) > 0
+
+
+def _update_version(version: Version, study: Study) -> None:
+    rules_differ = version.study.exclusion != study.exclusion
+    version.definition, version.software = study.model_dump_json(), __version__
+    if rules_differ:
+        apply_rules(Run.version_id == version.id)
+
+
+def _add_version(
+    study: Study, study_file: StudyFile, number: int, sounds: list[dict[str, Any]]
+) -> None:
     version = Version(
         name=study.name,
         number=number,
@@ -114,13 +137,3 @@ def _add_version(study_file: StudyFile, number: int, sounds: list[dict[str, obje
     db.session.add(version)
     db.session.flush()
     db.session.execute(insert(Sound), [sound | {"version_id": version.id} for sound in sounds])
-
-
-def _stored_sounds(version: Version) -> list[dict[str, object]]:
-    query = select(Sound.name, Sound.sha256, Sound.seconds, Sound.columns, Sound.passing)
-    rows = db.session.execute(query.filter_by(version_id=version.id))
-    return [row._asdict() for row in rows]
-
-
-def _same_audio(stored: list[dict[str, object]], new: list[dict[str, object]]) -> bool:
-    return {s["name"]: s["sha256"] for s in stored} == {s["name"]: s["sha256"] for s in new}

@@ -18,6 +18,7 @@ def known_as(text: str) -> ColumnElement[bool]:
 
 
 def require_participant(participant: str) -> Run:
+    """The run with this ID of ours. Raises InputError if there is none."""
     run = db.session.scalar(select(Run).filter_by(participant=participant))
     if run is None:
         raise InputError("There is no such participant. Their data may have been erased.")
@@ -25,6 +26,7 @@ def require_participant(participant: str) -> Run:
 
 
 def trials_of(run: Run) -> list[Row[Any]]:
+    """The run's trials in order, each with its sound."""
     query = select(Trial, Sound).join(Sound).where(Trial.run_id == run.id).order_by(Trial.number)
     return list(db.session.execute(query))
 

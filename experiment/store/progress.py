@@ -1,28 +1,30 @@
 """Where each participant stands, and how far a study has come."""
 
-import time
 from collections import Counter, defaultdict
 from statistics import median
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, and_, func, select
 
 from experiment.design.quality import FLAGS
 from experiment.store.database import db
-from experiment.store.enrolment import PLACE_HELD_SECONDS, counts_as_completer
 from experiment.store.models import Ending, Run, Source, Version
-from experiment.store.quality_metrics import conduct_of, excluded_reason
+from experiment.store.places import counts_as_completer, under_way
+from experiment.store.quality_metrics import excluded_reason, is_excluded, metrics_of
 from experiment.store.runs import Stage, stage_of
-from experiment.store.sounds import plan_of
+from experiment.store.studies import plan_of
 
 Status = Literal["active", "dropped"] | Ending
 
 
 class Standing(NamedTuple):
+    """A run with its status, its quality flags, and whether it is excluded."""
+
     run: Run
     status: Status
     stage: Stage
     flags: list[str]
+    excluded: bool
     excluded_reason: str
 
     @property
@@ -32,20 +34,22 @@ class Standing(NamedTuple):
 
 
 def standings(which: ColumnElement[bool]) -> list[Standing]:
-    """Of the runs that meet the condition, the latest first."""
+    """The standing of each run that meets the condition, the latest first."""
     runs = list(db.session.scalars(select(Run).where(which).order_by(Run.id.desc())))
-    conduct, held_since = conduct_of(runs, which), time.time() - PLACE_HELD_SECONDS
+    metrics = metrics_of(runs, which)
+    active = set(db.session.scalars(select(Run.id).where(which, under_way())))
     return [
         Standing(
             run,
-            run.ending or ("active" if run.seen_at > held_since else "dropped"),
+            run.ending or ("active" if run.id in active else "dropped"),
             stage_of(run),
             [
                 FLAGS[flag]
-                for flag in run.version.study.exclusion.flags(conduct[run.id])
+                for flag in run.version.study.exclusion.flags(metrics[run.id])
                 if flag != "unfinished"  # the status says so
             ],
-            excluded_reason(run, conduct[run.id]),
+            is_excluded(run, metrics[run.id]),
+            excluded_reason(run, metrics[run.id]),
         )
         for run in runs
     ]
@@ -63,19 +67,32 @@ class Progress:
         self.completed = self._with("completed")
         self.screened_out = self._with("screened_out")
         self.dropped = self._with("dropped")
-        self.kept = [person for person in self.completed if not person.excluded_reason]
+        self.kept = [person for person in self.completed if not person.excluded]
         self.flagged = [person for person in self.people if person.flags]
-        self.excluded = [person for person in self.people if person.excluded_reason]
+        self.excluded = [person for person in self.people if person.excluded]
 
     def _with(self, status: Status) -> list[Standing]:
         return [person for person in self.people if person.status == status]
 
-    def sets(self) -> list[tuple[int, int, int]]:
-        """Each transposition set's number, completers who are not excluded, and runs under way."""
-        kept = Counter(person.run.transposition_set for person in self.kept)
-        active = Counter(person.run.transposition_set for person in self.active)
-        numbers = sorted({cell.transposition_set for cell in plan_of(self.version).cells})
-        return [(number, kept[number], active[number]) for number in numbers]
+    def sets(self) -> list[tuple[int, int, int]]:  # OLD
+        return self.levels()["transposition_set"]
+
+    def levels(self) -> dict[str, list[tuple[Any, int, int]]]:
+        """For each factor, each level with its completers who are kept and its runs under way."""
+        counts = {}
+        cells = [cell._asdict() for cell in plan_of(self.version).cells]
+        for factor, levels in {f: sorted({c[f] for c in cells}) for f in cells[0]}.items():
+            kept = Counter(person.run.assignment.get(factor) for person in self.kept)
+            active = Counter(person.run.assignment.get(factor) for person in self.active)
+            counts[factor] = [(level, kept[level], active[level]) for level in levels]
+        return counts
+
+    def groups(self) -> list[tuple[str, int, int, int | None]]:
+        """Each group with its completers who are kept, its runs under way, and its target."""
+        kept = Counter(person.run.group for person in self.kept)
+        active = Counter(person.run.group for person in self.active)
+        groups = self.version.study.recruitment.groups
+        return [(name, kept[name], active[name], group.target) for name, group in groups.items()]
 
     def drop_out(self) -> dict[Stage, int]:
         """For each stage that the study has, how many were last seen there."""
@@ -90,9 +107,11 @@ class Progress:
         return {stage: left[stage] for stage, present in has.items() if present}
 
     def flags(self) -> list[tuple[str, int]]:
+        """Each flag that was raised, with its number of people, the commonest first."""
         return Counter(flag for person in self.flagged for flag in person.flags).most_common()
 
     def seconds_planned(self) -> float:
+        """How long a run is expected to take."""
         return 60 * plan_of(self.version).minutes
 
     def seconds_taken(self) -> tuple[float, float, float] | None:
@@ -102,6 +121,8 @@ class Progress:
 
 
 class Tally(NamedTuple):
+    """Counts of runs. `towards_target` is the completers who are not excluded."""
+
     started: int = 0
     active: int = 0
     completed: int = 0
@@ -109,13 +130,12 @@ class Tally(NamedTuple):
 
 
 def tallies() -> dict[tuple[int, Source], Tally]:
-    """By version id and source, without reading a single rating."""
-    active = and_(Run.ending.is_(None), Run.seen_at > time.time() - PLACE_HELD_SECONDS)
+    """The counts by version id and source, without reading a single rating."""
     query = select(
         Run.version_id,
         Run.source,
         func.count().filter(Run.ending.is_distinct_from("replaced")),
-        func.count().filter(active),
+        func.count().filter(under_way()),
         func.count().filter(Run.ending == "completed"),
         func.count().filter(counts_as_completer()),
     ).group_by(Run.version_id, Run.source)

@@ -1,4 +1,7 @@
-"""Saving a rating exactly once, and committing it before anyone is told so."""
+"""Saving a rating exactly once, and committing it before anyone is told so.
+
+A rating is the value of the button that was chosen, whatever the task.
+"""
 
 import time
 from collections.abc import Sequence
@@ -6,14 +9,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from flask import current_app
 from sqlalchemy import Connection, Executable, and_, bindparam, or_, select, update
 
 from experiment.store.database import db, writing
-from experiment.store.enrolment import token_hash
 from experiment.store.models import Run, Sound, Trial, Version
 from experiment.store.quality_metrics import apply_rules
 from experiment.store.refusal import Refused
+from experiment.store.studies import once_per_version
+from experiment.store.tokens import replaced, token_hash, why_no_run
 
 MAX_BATCH = 64
 
@@ -22,6 +25,8 @@ Columns = dict[str, Any]
 
 @dataclass(frozen=True)
 class Rating:
+    """A participant's answer to one trial, with what the page measured."""
+
     trial: int
     sound: str  # the hash of what was heard
     rating: int
@@ -33,6 +38,7 @@ class Rating:
 
 _LOCK_RUNS = (
     select(Run.token_sha256, Run.id, Run.version_id, Run.ending, Run.rated, Run.trial_count)
+    .add_columns(Run.source, Run.started_at, Run.too_fast)
     .where(Run.token_sha256.in_(bindparam("hashes")))
     .order_by(Run.id)  # all servers lock rows in one order
     .with_for_update()
@@ -58,15 +64,18 @@ def save_ratings(batch: Sequence[tuple[str, Rating]]) -> list[Refused | None]:
         places = [(runs[key]["id"] if key in runs else 0, rating.trial) for key, rating in hashed]
         trials, now = _trials_at(connection, places), time.time()
 
-        for (key, rating), place in zip(hashed, places, strict=True):
-            refusals.append(_refusal(runs.get(key), trials.get(place), rating))
-            if refusals[-1] or trials[place]["rating"] is not None:
+        for (token, _), (key, rating), place in zip(batch, hashed, places, strict=True):
+            if key not in runs:
+                refusals.append(why_no_run(token))
                 continue
             run = runs[key]
-            trials[place]["rating"] = rating.rating  # its repeat may be in this batch too
+            refusals.append(_refusal(run, trials.get(place), rating))
+            if refusals[-1] or (trial := trials[place])["response"] is not None:
+                continue
+            trial["response"] = rating.rating  # its repeat may be in this batch too
             run["rated"] += 1
-            measured = {name: value for name, value in vars(rating).items() if name != "sound"}
-            fills.append(measured | {"run": run["id"], "rated_at": now})
+            run["too_fast"] |= _is_too_fast(run, trial, now)
+            fills.append(_filled(run, rating, now))
             advances[key] = _progress(run, now)
 
         if fills:
@@ -77,29 +86,49 @@ def save_ratings(batch: Sequence[tuple[str, Rating]]) -> list[Refused | None]:
     return refusals
 
 
+def _is_too_fast(run: Columns, trial: Columns, now: float) -> bool:
+    """Time is counted from the run's start, so ratings that waited offline may come all at once."""
+    elapsed = max(0.0, now - run["started_at"])
+    return bool(run["source"] == "participant" and elapsed < trial["earliest_seconds"])
+
+
+def _filled(run: Columns, rating: Rating, now: float) -> Columns:
+    return {
+        "run": run["id"],
+        "trial": rating.trial,
+        "response": rating.rating,
+        "response_ms": rating.response_ms,
+        "replays": rating.replays,
+        "interruptions": rating.interruptions,
+        "focus_losses": rating.focus_losses,
+        "rated_at": now,
+    }
+
+
 def _progress(run: Columns, now: float) -> Columns:
     complete = run["rated"] == run["trial_count"]
     return {
         "run": run["id"],
         "rated": run["rated"],
+        "too_fast": run["too_fast"],
         "seen_at": now,
         "ending": "completed" if complete else None,
         "ended_at": now if complete else None,
     }
 
 
-def _refusal(run: Columns | None, trial: Columns | None, rating: Rating) -> Refused | None:
-    if run is None or trial is None:
+def _refusal(run: Columns, trial: Columns | None, rating: Rating) -> Refused | None:
+    if run["ending"] == "replaced":
+        return replaced()
+    if trial is None:
         return Refused("bad_link", "No run with this token has this trial.")
     if trial["sha256"] != rating.sound:
         return Refused("conflict", "That is not this trial's sound.")
-    if trial["rating"] is not None:
-        repeat = trial["rating"] == rating.rating
+    if trial["response"] is not None:
+        repeat = trial["response"] == rating.rating
         return None if repeat else Refused("conflict", "This trial has another rating.")
-    if run["ending"]:
-        return Refused("conflict", "This run has ended.")
-    if rating.rating not in _scale(run["version_id"]):
-        return Refused("invalid", "The rating is not on the study's scale.")
+    if rating.rating not in _choices(run["version_id"]):
+        return Refused("invalid", "The rating is not one of the study's choices.")
     return None
 
 
@@ -111,7 +140,7 @@ def _trials_at(
     for index, (run_id, number) in enumerate(places):
         values[f"run{index}"], values[f"trial{index}"] = run_id, number
     rows = connection.execute(_trials_query(len(places)), values).all()
-    return {(run, number): {"rating": rating, "sha256": sha} for run, number, rating, sha in rows}
+    return {(row.run_id, row.number): row._asdict() for row in rows}
 
 
 @cache
@@ -122,12 +151,11 @@ def _trials_query(count: int) -> Executable:
         for index in range(count)
     )
     sound = select(Sound.sha256).where(Sound.id == Trial.sound_id).scalar_subquery()
-    return select(Trial.run_id, Trial.number, Trial.rating, sound).where(or_(*places))
+    columns = Trial.run_id, Trial.number, Trial.response, Trial.earliest_seconds
+    return select(*columns, sound.label("sha256")).where(or_(*places))
 
 
-def _scale(version_id: int) -> range:
-    known: dict[int, range] = current_app.extensions.setdefault("scales", {})
-    if version_id not in known:
-        scale = db.session.get_one(Version, version_id).study.scale
-        known[version_id] = range(scale.lowest, scale.highest + 1)
-    return known[version_id]
+@once_per_version
+def _choices(version_id: int) -> range:
+    scale = db.session.get_one(Version, version_id).study.scale
+    return range(scale.lowest, scale.highest + 1)

@@ -4,12 +4,14 @@ from typing import Literal
 
 from experiment.errors import InputError
 
-Reason = Literal[
-    "bad_link", "invalid", "conflict", "known_id", "full", "paused", "closed", "too_many"
-]
+NotAdmitting = Literal["full", "paused", "closed", "pilots_only"]
+NoRun = Literal["bad_link", "reissued", "erased", "replaced"]
+Reason = NotAdmitting | NoRun | Literal["invalid", "conflict", "known_id", "too_many"]
 
 
 class Refused(InputError):
+    """A request that changed nothing. `reason` is for the page, and the message for a person."""
+
     def __init__(self, reason: Reason, message: str) -> None:
         super().__init__(message)
         self.reason = reason

@@ -1,30 +1,34 @@
-"""The steps of a run between consent and the ratings."""
+"""A run's stages, and its start: the assignment and the schedule of trials."""
 
-import random
+import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Literal
+from itertools import accumulate
+from random import Random
+from typing import Any, Literal
 
-from flask import current_app
-from sqlalchemy import Integer, and_, case, cast, func, insert, or_, select
+from sqlalchemy import Integer, Text, case, cast, func, insert, select
 
-from experiment.design.balance import Cell, choose_cell
-from experiment.design.questions import Answer
+from experiment.design.balance import Cell, Peers, choose_assignment, idle_weight
 from experiment.store.database import db, writing
-from experiment.store.enrolment import PLACE_HELD_SECONDS, counts_as_completer, require_run
 from experiment.store.models import Ending, Run, Trial, Version
+from experiment.store.places import holds_a_place, under_way, why_turned_away
 from experiment.store.refusal import Refused
 from experiment.store.screening import next_attempt
-from experiment.store.sounds import plan_of
-from experiment.store.studies import sounds_of
+from experiment.store.sounds import sound_index
+from experiment.store.studies import plan_of
+from experiment.store.tokens import replaced, require_run
 
 ALIKE_SECONDS = 10  # runs that were last seen so close together count as equally idle
+# Clocks differ, so a response may come early by this share of the run's whole listening time.
+CLOCK_TOLERANCE = 0.1
 
 Stage = Literal["questions", "headphones", "instructions", "training", "rating"] | Ending
 
 
 def stage_of(run: Run) -> Stage:
+    """What the run must do next, or how it ended."""
     if run.ending:
         return run.ending
     if run.trial_count is not None:
@@ -38,69 +42,72 @@ def stage_of(run: Run) -> Stage:
 
 @contextmanager
 def changing(token: str) -> Iterator[Run]:
+    """The token's run, in a transaction. Raises Refused if it may not go on."""
     with writing():
         run = require_run(token)
+        if run.ending == "replaced":
+            raise replaced()
+        if reason := why_turned_away(run):
+            raise Refused(reason, "This run was idle, and the study has no place for it now.")
         run.seen_at = time.time()
         yield run
 
 
-def save_answers(run: Run, answers: dict[str, Answer]) -> None:
-    if run.answers is not None:
-        return
-    questions = run.version.study.questionnaire
-    for question in questions:
-        if not question.accepts(answers.get(question.name)):
-            raise Refused("invalid", f"The answer to {question.name} is not one that it offers.")
-    run.answers = {question.name: answers.get(question.name) for question in questions}
+def start(run: Run, assignment: Mapping[str, Any] | None = None) -> None:
+    """Assign a screened run, and write down every trial that it will have.
 
-
-def assign(run: Run) -> None:
-    """Give a screened run its set, and write down every trial that it will have."""
+    Only a simulated listener may bring its own `assignment`.
+    """
     if run.trial_count is not None or run.ending:
         return
     if stage_of(run) != "instructions":
         raise Refused("conflict", "The questions and headphone tests come first.")
     plan = plan_of(run.version)
-    cell = choose_cell(plan.cells, _peers(run), random.Random(run.seed))
-    schedule = plan.schedule(cell, run.seed)
-    run.transposition_set, run.block_order, run.subset = cell
+    assignments = [cell._asdict() for cell in plan.cells]
+    if assignment is None:
+        assignment = choose_assignment(
+            assignments, _peers(run), Random(run.seed), ["transposition_set"]
+        )
+    elif run.source != "simulated" or assignment not in assignments:
+        raise Refused("invalid", "This run cannot have that assignment.")
+    schedule = plan.schedule(Cell(**assignment), run.seed)
+    run.assignment, run.started_at = dict(assignment), time.time()
     run.training, run.trial_count = list(schedule.training), len(schedule.trials)
 
-    sound_ids = _sound_ids(run.version)
+    index = sound_index(run.version)
+    sounds = [index[trial.stimulus] for trial in schedule.trials]
+    heard = list(accumulate(sound.seconds for sound in sounds))
+    tolerance = CLOCK_TOLERANCE * heard[-1]
     rows = [
         {
             "run_id": run.id,
-            "number": number,
+            "number": place + 1,
             "block": trial.block,
             "type": trial.type,
-            "sound_id": sound_ids[trial.stimulus],
+            "sound_id": sounds[place].id,
+            "earliest_seconds": max(0.0, heard[place] - tolerance),
         }
-        for number, trial in enumerate(schedule.trials, start=1)
+        for place, trial in enumerate(schedule.trials)
     ]
     db.session.connection().execute(insert(Trial), rows)
 
 
-def _sound_ids(version: Version) -> dict[str, int]:
-    known: dict[int, dict[str, int]] = current_app.extensions.setdefault("sound_ids", {})
-    if version.id not in known:
-        known[version.id] = {name: sound.id for name, sound in sounds_of(version).items()}
-    return known[version.id]
-
-
-def _peers(run: Run) -> list[tuple[Cell, bool, float]]:
-    """The runs to balance against: pilots and simulated listeners only among themselves."""
-    now = time.time()
-    under_way = and_(Run.ending.is_(None), Run.seen_at > now - PLACE_HELD_SECONDS)
-    # Runs that are alike come as one row: a row for each would cost most of an enrolment.
-    cell = Run.transposition_set, Run.block_order, Run.subset
-    moment = case((under_way, cast(Run.seen_at / ALIKE_SECONDS, Integer))).label("moment")
-    query = (
-        select(*cell, moment, func.avg(Run.seen_at), func.count())
-        .filter_by(version_id=run.version_id, source=run.source)
-        .where(Run.trial_count.is_not(None), or_(counts_as_completer(), under_way))
-        .group_by(*cell, "moment")
+def _peers(run: Run) -> list[Peers]:
+    """The runs to balance against: those of the same design, group and source."""
+    same_design = select(Version.id).filter_by(
+        name=run.version.name, design_hash=run.version.design_hash
     )
-    peers = []
-    for *numbers, when, seen_at, count in db.session.execute(query):
-        peers += [(Cell._make(numbers), when is None, max(0.0, now - seen_at))] * count
-    return peers
+    # Runs that are alike come as one row: a row for each would cost most of an enrolment.
+    assignment = cast(Run.assignment, Text).label("levels")
+    moment = case((under_way(), cast(Run.seen_at / ALIKE_SECONDS, Integer))).label("moment")
+    query = (
+        select(assignment, moment, func.avg(Run.seen_at), func.count())
+        .where(Run.version_id.in_(same_design), Run.source == run.source, Run.group == run.group)
+        .where(Run.trial_count.is_not(None), holds_a_place())
+        .group_by("levels", "moment")
+    )
+    now = time.time()
+    return [
+        Peers(json.loads(levels), count * (1.0 if when is None else idle_weight(now - seen_at)))
+        for levels, when, seen_at, count in db.session.execute(query)
+    ]

@@ -1,43 +1,94 @@
 """The studies in the instance: their versions, and whether newcomers are let in."""
 
-from sqlalchemy import func, select
-from sqlalchemy.orm import aliased
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import TypeVar
 
+from flask import current_app
+from sqlalchemy import delete, exists, select
+
+from experiment.design.plan import Plan
+from experiment.design.study import Study
 from experiment.errors import InputError
 from experiment.store.database import db, writing
-from experiment.store.models import Door, Sound, Version
+from experiment.store.models import Listing, Run, Sound, StudyStatus, Version
+
+T = TypeVar("T")
 
 
 def find_version(name: str, number: int | None = None) -> Version | None:
-    """The given version of a study, or else its latest."""
-    query = select(Version).filter_by(name=name).order_by(Version.number.desc()).limit(1)
-    return db.session.scalar(query if number is None else query.filter_by(number=number))
-
-
-def latest_versions() -> list[Version]:
-    other = aliased(Version)
-    latest = select(func.max(other.number)).where(other.name == Version.name).scalar_subquery()
-    return list(db.session.scalars(select(Version).filter_by(number=latest).order_by(Version.name)))
+    """The given version of a study, or else the one that newcomers get."""
+    wanted = Listing.current if number is None else number
+    query = select(Version).join(Listing).where(Version.name == name, Version.number == wanted)
+    return db.session.scalar(query)
 
 
 def require_version(name: str) -> Version:
+    """The version that newcomers get. Raises InputError if there is no such study."""
     version = find_version(name)
     if version is None:
-        names = ", ".join(version.name for version in latest_versions()) or "none"
+        names = ", ".join(version.name for version in current_versions()) or "none"
         raise InputError(f'This instance has no study called "{name}". It has: {names}.')
     return version
 
 
+def current_versions() -> list[Version]:
+    """For each study by name, the version that newcomers get."""
+    query = select(Version).join(Listing).where(Version.number == Listing.current)
+    return list(db.session.scalars(query.order_by(Version.name)))
+
+
+latest_versions = current_versions  # OLD
+
+
 def all_versions() -> list[Version]:
-    """By name, and each study's latest first."""
-    return list(db.session.scalars(select(Version).order_by(Version.name, Version.number.desc())))
+    """By name. Each study's current version comes first, and then the others from the newest."""
+    order = Version.name, Version.number != Listing.current, Version.number.desc()
+    return list(db.session.scalars(select(Version).join(Listing).order_by(*order)))
 
 
 def sounds_of(version: Version) -> dict[str, Sound]:
+    """All of a version's sounds by name, in the order in which they were made."""
     sounds = db.session.scalars(select(Sound).filter_by(version_id=version.id).order_by(Sound.id))
     return {sound.name: sound for sound in sounds}
 
 
-def set_door(name: str, door: Door) -> None:
+def plan_of(version: Version) -> Plan:
+    """The version's stimuli, factors and schedules."""
+    return _plan(version.definition)
+
+
+@lru_cache(maxsize=32)
+def _plan(definition: str) -> Plan:
+    return Plan(Study.model_validate_json(definition))
+
+
+def once_per_version(function: Callable[[int], T]) -> Callable[[int], T]:
+    """Cache a function of a version's id, for what never changes within a version."""
+
+    @wraps(function)
+    def cached(version_id: int) -> T:
+        known: dict[int, T] = current_app.extensions.setdefault(function.__qualname__, {})
+        if version_id not in known:
+            known[version_id] = function(version_id)
+        return known[version_id]
+
+    return cached
+
+
+def set_status(name: str, status: StudyStatus) -> None:
+    """Open, pause or close a study to newcomers. Those who are under way can finish."""
     with writing():
-        require_version(name).listing.door = door
+        require_version(name).listing.status = status
+
+
+def delete_study(name: str) -> None:
+    """Remove a study with its pilots and simulations. Raises InputError if it has participants."""
+    with writing():
+        require_version(name)
+        its_runs = Run.version_id.in_(select(Version.id).filter_by(name=name))
+        if db.session.scalar(select(exists().where(its_runs, Run.source == "participant"))):
+            raise InputError(f"{name} has participants, so it cannot be deleted. Close it instead.")
+        db.session.execute(delete(Run).where(its_runs))
+        db.session.execute(delete(Version).filter_by(name=name))
+        db.session.execute(delete(Listing).filter_by(name=name))

@@ -55,7 +55,7 @@ def test_a_completer_whom_the_rules_exclude_frees_a_place_in_their_set(site):
     site.visitor().start().finish(lambda _: 1)
     for _ in range(4):
         site.visitor().start().finish()
-    sets = [run["transposition_set"] for run in site.sql("SELECT * FROM runs ORDER BY id")]
+    sets = [run.assignment["transposition_set"] for run in site.runs()]
     assert sorted(sets[1:]) == [1, 2, 3, 4]
     assert site.visitor().consent().json["refused"] == "full"
 

@@ -5,13 +5,15 @@ import secrets
 from contextlib import contextmanager
 
 from click.testing import CliRunner
-from sqlalchemy import text
+from sqlalchemy import select, text
 
 from experiment.cli.main import main
 from experiment.store.credentials import secret
 from experiment.store.database import db
 from experiment.store.installing import install
 from experiment.store.instance import opened
+from experiment.store.models import Run
+from experiment.store.tokens import token_hash
 from experiment.study_file.loading import load_study, load_upload
 from experiment.web.app import create_app
 from tests.support.studies import tiny
@@ -50,6 +52,11 @@ class Site:
             session.commit()
             return rows
 
+    def runs(self):
+        """Every run's row, in the order of consent."""
+        with self.inside() as session:
+            return session.execute(select(Run.__table__).order_by(Run.id)).all()
+
     def exported(self, name="tiny", *options):
         out = self.folder.parent / f"{secrets.token_hex(4)}.csv"
         arguments = ["export", name, "--out", str(out), "--instance", str(self.folder), *options]
@@ -59,16 +66,17 @@ class Site:
             return list(csv.DictReader(file))
 
     def visitor(self, name="tiny"):
-        return Visitor(self.app.test_client(), name)
+        return Visitor(self, name)
 
 
 class Visitor:
     """Sends what a participant's browser sends."""
 
-    def __init__(self, client, name):
-        self.client, self.name = client, name
+    def __init__(self, site, name):
+        self.site, self.client, self.name = site, site.app.test_client(), name
         self.token = secrets.token_hex(16)
-        self.page = client.get(f"/api/studies/{name}").json
+        study = self.client.get(f"/api/studies/{name}").json
+        self.page = {key: study[key] for key in study.keys() & {"design_hash", "consent_sha256"}}
 
     def send(self, method, route, body=None):
         headers = {"Authorization": f"Bearer {self.token}"}
@@ -77,11 +85,20 @@ class Visitor:
     def consent(self, **arrival):
         return self.send("POST", f"studies/{self.name}/runs", self.page | arrival)
 
-    def start(self, answers=None, **arrival):
+    def start(self, answers=None, *, listens=True, **arrival):
+        """With `listens`, the run counts as having had the time to hear all its sounds."""
         assert self.consent(**arrival).status_code == 200
         if answers is not None:
             assert self.send("POST", "run/answers", {"answers": answers}).status_code == 200
         self.trials = self.send("POST", "run/start", {}).json["trials"]
+        return self.listen() if listens else self
+
+    def listen(self, seconds=24 * 3600):
+        self.site.sql(
+            "UPDATE runs SET started_at = started_at - :seconds WHERE token_sha256 = :token",
+            seconds=seconds,
+            token=token_hash(self.token),
+        )
         return self
 
     def rate(self, number, rating, **more):

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from experiment.audio.headphones import TESTS
-from experiment.store import enrolment
-from experiment.store.studies import set_door
+from experiment.audio.headphones import SOUNDS
+from experiment.store import tokens
+from experiment.store.studies import set_status
 
 pytestmark = pytest.mark.usefixtures("database")
 
@@ -100,8 +100,8 @@ def test_a_reissued_link_replaces_the_old_one(site):
     visitor = site.visitor().start()
     visitor.rate(1, 3)
     with site.inside():
-        token = enrolment.reissue_token(site.exported()[0]["participant"])
-    assert visitor.state["refused"] == "bad_link"
+        token = tokens.reissue_token(site.exported()[0]["participant"])
+    assert visitor.state["refused"] == "reissued"
     visitor.token = token
     assert visitor.finish().state["stage"] == "completed"
 
@@ -120,7 +120,7 @@ def test_a_shut_door_stops_newcomers_alone(site, door):
     site.add()
     under_way = site.visitor().start()
     with site.inside():
-        set_door("tiny", door)
+        set_status("tiny", door)
     assert site.visitor().consent().json["refused"] == door
     assert under_way.finish().state["stage"] == "completed"
     assert site.visitor().consent(source="pilot", pilot_token=site.pilot_token).status_code == 200
@@ -148,8 +148,8 @@ def test_sets_stay_balanced_among_completers_when_a_fifth_drop_out(site):
             visitor.finish()
             completers += 1
         site.sql("UPDATE runs SET seen_at = seen_at - 600")
-    runs = site.sql("SELECT * FROM runs WHERE source = 'participant' AND ending = 'completed'")
-    cells = Counter((run["transposition_set"], run["block_order"]) for run in runs)
+    runs = [run for run in site.runs() if (run.source, run.ending) == ("participant", "completed")]
+    cells = Counter(tuple(run.assignment.values()) for run in runs)
     assert list(cells.values()) == [3] * 8
 
 
@@ -184,8 +184,7 @@ def test_answers_are_checked_and_come_before_the_set(site):
 def take_headphone_test(site, visitor, mistakes):
     attempt = visitor.state["headphones"]
     names = {row["sha256"]: row["name"] for row in site.sql("SELECT sha256, name FROM sounds")}
-    indexes = [int(names[sound["sound"]].split("/")[-1]) for sound in attempt["sounds"]]
-    right = [TESTS[attempt["test"]].target(index) for index in indexes]
+    right = [SOUNDS[names[sound["sound"]]].answer for sound in attempt["sounds"]]
     answers = [target % 3 + 1 for target in right[:mistakes]] + right[mistakes:]
     body = {"test": attempt["test"], "attempt": attempt["attempt"], "answers": answers}
     for _ in range(2):  # a repeat must not use up the second attempt
@@ -213,7 +212,7 @@ def test_headphone_tests_pass_at_the_published_marks(site, test, mistakes, stage
     visitor.send("POST", "run/start", {})
     (run,) = site.sql("SELECT * FROM runs")
     passed = stage == "instructions"
-    assert (bool(run["headphones_passed"]), run["transposition_set"] is not None) == (
+    assert (bool(run["headphones_passed"]), run["trial_count"] is not None) == (
         passed,
         passed,
     )

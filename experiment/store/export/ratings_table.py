@@ -17,7 +17,7 @@ from experiment.store.models import Run, Sound, Trial
 
 _ROWS_AT_ONCE = 5000
 _TRIAL_COLUMNS = {
-    "rating": Trial.rating,
+    "rating": Trial.response,
     "block": Trial.block,
     "trial": Trial.number,
     "trial_type": Trial.type,
@@ -46,7 +46,7 @@ def write_ratings(file: TextIO, selection: Selection) -> None:
 
     query = (
         select(Trial.run_id, Trial.sound_id, Trial.rated_at, *_TRIAL_COLUMNS.values())
-        .where(Trial.run_id.in_(select(Run.id).where(selection.which)), Trial.rating.is_not(None))
+        .where(Trial.run_id.in_(select(Run.id).where(selection.which)), Trial.response.is_not(None))
         .order_by(Trial.run_id, Trial.number)
         .execution_options(yield_per=_ROWS_AT_ONCE)
     )

@@ -149,7 +149,7 @@ def _participant(selection: Selection, run: Run) -> dict[str, Any]:
         "trials_planned": run.trial_count,
         "failed_checks": conduct.failed_checks,
         "fast_answers": conduct.fast,
-        "subset": run.subset,
+        "subset": run.assignment.get("subset"),
         "via": run.via,
         "consent_version": label_cell(selection.consent_forms[run.consent_sha256].version),
         "consent_file": consent_file(run.consent_sha256),

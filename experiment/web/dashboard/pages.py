@@ -10,8 +10,8 @@ from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from experiment.errors import InputError
-from experiment.store.enrolment import why_not_admitting
 from experiment.store.models import Source, Version
+from experiment.store.places import why_not_admitting
 from experiment.store.progress import Tally, tallies
 from experiment.store.studies import all_versions
 from experiment.web.sign_in import guard

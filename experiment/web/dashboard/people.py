@@ -11,7 +11,6 @@ from sqlalchemy import select
 from experiment.audio.headphones import TESTS
 from experiment.errors import InputError
 from experiment.store.database import db
-from experiment.store.enrolment import reissue_token
 from experiment.store.erasure import erase
 from experiment.store.models import Run
 from experiment.store.people import (
@@ -22,6 +21,7 @@ from experiment.store.people import (
     trials_of,
 )
 from experiment.store.progress import Progress, standings
+from experiment.store.tokens import reissue_token
 from experiment.web.dashboard.jobs import clear_leftovers
 from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint, typed
 

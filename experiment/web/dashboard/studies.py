@@ -8,10 +8,10 @@ from flask_wtf.csrf import generate_csrf
 
 from experiment.design.recruitment import LINK_QUERIES
 from experiment.store.credentials import secret
-from experiment.store.enrolment import PLACE_HELD_SECONDS, why_not_admitting
-from experiment.store.models import Door
+from experiment.store.models import StudyStatus
+from experiment.store.places import PLACE_HELD_SECONDS, why_not_admitting
 from experiment.store.progress import Progress, tallies
-from experiment.store.studies import latest_versions, set_door
+from experiment.store.studies import latest_versions, set_status
 from experiment.web.dashboard.pages import Scope, new_blueprint
 
 MOST_ACTIVE_SHOWN = 12
@@ -56,9 +56,11 @@ def overview(name: str) -> str:
 @blueprint.post("/studies/<name>/door")
 def door(name: str) -> ResponseReturnValue:
     scope = Scope.chosen(name, request.args)
-    wanted = next((door for door in get_args(Door) if door == request.form.get("door")), None)
+    wanted = next(
+        (door for door in get_args(StudyStatus) if door == request.form.get("door")), None
+    )
     if wanted is None:
         abort(400, "A study can be open, paused or closed.")
-    set_door(name, wanted)
+    set_status(name, wanted)
     flash(f"{name} is {wanted}." + " Those under way can finish." * (wanted != "open"))
     return redirect(scope.url(".overview"), 303)

@@ -11,7 +11,8 @@ from werkzeug.exceptions import RequestEntityTooLarge
 
 from experiment.design import limits
 from experiment.errors import InputError
-from experiment.store.installing import Installed, foresee, install
+from experiment.store.changes import Preview
+from experiment.store.installing import install, preview_install
 from experiment.study_file.checking import HIGH_VIF, check_study
 from experiment.study_file.loading import StudyFile, load_upload
 from experiment.web.dashboard.jobs import job
@@ -38,7 +39,7 @@ def page() -> str:
 def receive() -> ResponseReturnValue:
     with job():  # for its place: loading and mixing a large study is real work
         study_file = load_upload(_files())
-        foreseen = foresee(study_file)
+        foreseen = preview_install(study_file)
         seal = _seal(study_file, foreseen)
         # If the files or the instance changed since the check, it is shown again instead.
         if typed("checked") == seal:
@@ -62,5 +63,5 @@ def _files() -> dict[str, bytes]:
     return files
 
 
-def _seal(study_file: StudyFile, foreseen: Installed) -> str:
+def _seal(study_file: StudyFile, foreseen: Preview) -> str:
     return sha256(f"{foreseen} {study_file.study.model_dump_json()}".encode()).hexdigest()

@@ -7,14 +7,14 @@ import re
 from typing import Any
 
 from flask import Blueprint, request
+from flask.typing import ResponseReturnValue
 
-from experiment.store import enrolment, runs
+from experiment.store import enrolment, runs, screening, tokens
 from experiment.store.credentials import is_secret
 from experiment.store.erasure import erase
 from experiment.store.ratings import Rating, save_rating
-from experiment.store.refusal import Refused
-from experiment.store.screening import score_attempt
-from experiment.store.studies import find_version
+from experiment.store.refusal import Reason, Refused
+from experiment.store.studies import find_version, plan_of
 from experiment.web.participant import messages
 from experiment.web.participant.state import state_of
 
@@ -23,6 +23,27 @@ blueprint = Blueprint("run", __name__, url_prefix="/api")
 Json = dict[str, Any]
 
 BEARER = re.compile("Bearer ([0-9a-f]{32})")
+
+_STATUS: dict[Reason, int] = {
+    "invalid": 400,
+    "full": 403,
+    "paused": 403,
+    "closed": 403,
+    "pilots_only": 403,
+    "bad_link": 404,
+    "reissued": 404,
+    "erased": 404,
+    "conflict": 409,
+    "known_id": 409,
+    "replaced": 409,
+    "too_many": 429,
+}
+
+
+@blueprint.errorhandler(Refused)
+def refused(error: Refused) -> ResponseReturnValue:
+    """The reply to a request that was not carried out."""
+    return {"refused": error.reason, "message": str(error)}, _STATUS[error.reason]
 
 
 def _token() -> str:
@@ -42,11 +63,14 @@ def study(name: str) -> Json:
         "design_hash": version.design_hash,
         "consent_sha256": version.study.consent_hash,
         "scale": [version.study.scale.lowest, version.study.scale.highest],
+        "assignments": [cell._asdict() for cell in plan_of(version).cells],
+        "primary_factors": ["transposition_set"],
     }
 
 
 @blueprint.post("/studies/<name>/runs")
 def enrol(name: str) -> Json:
+    """Begin a run at consent."""
     token, consent = _token(), messages.Consent.received()
     if consent.source != "participant" and not is_secret("pilot_token", consent.pilot_token):
         raise Refused("bad_link", "The pilot token is not this instance's.")
@@ -56,26 +80,35 @@ def enrol(name: str) -> Json:
 
 @blueprint.get("/run")
 def resume() -> Json:
-    return state_of(enrolment.require_run(_token()))
+    """Where the run stands."""
+    return state_of(tokens.require_run(_token()))
 
 
 @blueprint.delete("/run")
 def withdraw() -> Json:
-    if run := enrolment.find_run(_token()):
+    """Erase the run. The reply says so only if nothing of it is left."""
+    token = _token()
+    if run := tokens.find_run(token):
+        if run.ending == "replaced":  # the data is in the later run, which this token cannot open
+            raise tokens.replaced()
         erase(run.participant)
+    elif (refusal := tokens.why_no_run(token)).reason != "erased":
+        raise refusal
     return {"erased": True}
 
 
 @blueprint.post("/run/answers")
 def answer() -> Json:
+    """Save the answers to the questionnaire."""
     token, message = _token(), messages.Answers.received()
     with runs.changing(token) as run:
-        runs.save_answers(run, message.answers)
+        screening.save_answers(run, message.answers)
     return state_of(run)
 
 
 @blueprint.post("/run/device")
 def describe_device() -> Json:
+    """Save what the page knows of the browser and its sound output."""
     token, device = _token(), messages.Device.received()
     with runs.changing(token) as run:
         run.browser, run.sample_rate = device.browser, device.sample_rate
@@ -85,21 +118,25 @@ def describe_device() -> Json:
 
 @blueprint.post("/run/headphones")
 def answer_headphone_test() -> Json:
+    """Save the answers so far in a headphone test."""
     token, message = _token(), messages.HeadphoneAnswers.received()
     with runs.changing(token) as run:
-        score_attempt(run, message.test, message.attempt, list(message.answers))
+        screening.save_headphone_answers(run, message.test, message.attempt, list(message.answers))
     return state_of(run)
 
 
 @blueprint.post("/run/start")
 def start() -> Json:
-    with runs.changing(_token()) as run:
-        runs.assign(run)
+    """Assign the run, and give it its trials."""
+    token, message = _token(), messages.Start.received()
+    with runs.changing(token) as run:
+        runs.start(run, message.assignment)
     return state_of(run)
 
 
 @blueprint.post("/run/training")
 def note_training() -> Json:
+    """Save how many of the training sounds have been heard."""
     token, message = _token(), messages.Training.received()
     with runs.changing(token) as run:
         run.trained = max(run.trained, min(message.heard, len(run.training)))
@@ -108,7 +145,7 @@ def note_training() -> Json:
 
 @blueprint.post("/run/ratings")
 def rate() -> Json:
-    """Under `serve`, `rating_queue` saves what it can before it gets here."""
+    """Save one trial's rating. The reply comes only once it is committed."""
     token, message = _token(), messages.RatingMessage.received()
     save_rating(token, Rating(**vars(message)))
     return {"saved": message.trial}

@@ -4,31 +4,37 @@ from typing import Any
 
 from sqlalchemy import select
 
+from experiment.audio.headphones import SOUNDS
 from experiment.design.recruitment import Exit
 from experiment.store.database import db
 from experiment.store.models import Run, Sound, Trial
+from experiment.store.places import why_turned_away
 from experiment.store.runs import stage_of
-from experiment.store.screening import next_attempt
-from experiment.store.sounds import headphone_sound, plan_of, playable
+from experiment.store.screening import Attempt, next_attempt
+from experiment.store.sounds import playable
+from experiment.store.studies import plan_of
 
 
 def state_of(run: Run) -> dict[str, Any]:
-    stage = stage_of(run)
+    """The run's stage, with what the page needs for that stage."""
+    stage: str = stage_of(run)
+    reason: str | None = run.screened_out_by
+    if turned_away := why_turned_away(run):
+        stage, reason = "turned_away", turned_away
+    elif stage == "completed" and run.too_fast and run.excluded is not False:
+        stage = "too_fast"  # unless the experimenter has looked, and kept the run
     state: dict[str, Any] = {
         "study": run.version.name,
         "version": run.version.number,
         "stage": stage,
         "via": run.via,
         "pilot": run.source != "participant",
-        "exit": _exit(run)._asdict(),
+        "exit": _exit(run, stage)._asdict(),
     }
+    if reason:
+        state["reason"] = reason
     if stage == "headphones" and (attempt := next_attempt(run)):
-        names = [headphone_sound(attempt.test, index) for index in attempt.sounds]
-        state["headphones"] = {
-            "test": attempt.test,
-            "attempt": attempt.number,
-            "sounds": playable(run.version, names),
-        }
+        state["headphones"] = _headphone_test(run, attempt)
     if stage in ("training", "rating"):
         state["training"] = playable(run.version, run.training)
         state["trained"] = run.trained
@@ -36,19 +42,31 @@ def state_of(run: Run) -> dict[str, Any]:
     return state
 
 
-def _exit(run: Run) -> Exit:
+def _headphone_test(run: Run, attempt: Attempt) -> dict[str, Any]:
+    example = attempt.test.example
+    return {
+        "test": attempt.test.name,
+        "attempt": attempt.number,
+        "sounds": playable(run.version, attempt.sounds),
+        "answers": run.headphone_answers or [],
+        "example": example
+        and playable(run.version, [example])[0] | {"answer": SOUNDS[example].answer},
+    }
+
+
+def _exit(run: Run, stage: str) -> Exit:
     """A run is completed only once all its ratings are committed, so no code comes earlier."""
     recruitment = run.version.study.recruitment
-    if run.source == "participant" and run.ending == "completed":
+    if run.source == "participant" and stage == "completed":
         return recruitment.completed(run.via, run.recruiter_id, run.personal_code)
-    if run.source == "participant" and run.ending == "screened_out":
+    if run.source == "participant" and stage == "screened_out":
         return recruitment.screened_out(run.via)
     return Exit()
 
 
 def _trials(run: Run) -> list[dict[str, Any]]:
     query = (
-        select(Trial.number, Trial.block, Trial.rating.is_not(None).label("rated"))
+        select(Trial.number, Trial.block, Trial.response.is_not(None).label("rated"))
         .add_columns(Sound.sha256.label("sound"), Sound.seconds)
         .join(Sound, Sound.id == Trial.sound_id)
         .where(Trial.run_id == run.id)
@@ -56,7 +74,7 @@ def _trials(run: Run) -> list[dict[str, Any]]:
     )
     if run.source != "simulated":
         return [row._asdict() for row in db.session.execute(query)]
-    # A simulated listener has no ears.
+    # Simulated listeners rate from the stimulus's columns, so send those.
     stimuli = plan_of(run.version).stimuli
     rows = db.session.execute(query.add_columns(Sound.name, Sound.columns))
     return [row._asdict() | {"expects": stimuli[row.name].expects} for row in rows]

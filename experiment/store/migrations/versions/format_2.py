@@ -1,0 +1,108 @@
+"""Format 2: studies that stand on their own, any task or factor, groups, and lasting erasures."""
+
+import time
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "2"
+down_revision = "1"
+
+FACTORS = ("transposition_set", "block_order", "subset")  # columns of `runs` in format 1
+
+
+def upgrade() -> None:
+    _create_tables()
+    _upgrade_studies()
+    _upgrade_runs()
+    _upgrade_trials()
+    if op.get_bind().dialect.name == "postgresql":
+        _keep_no_samples("runs", but={"id", "version_id", "source"})
+        _keep_no_samples("superseded_tokens", but={"run_id"})
+
+
+def _create_tables() -> None:
+    op.create_table(
+        "wordings",
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("texts", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("sha256", name="pk_wordings"),
+    )
+    op.create_table(
+        "superseded_tokens",
+        sa.Column("token_sha256", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name="fk_superseded_tokens_run_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("token_sha256", name="pk_superseded_tokens"),
+    )
+    op.create_table(
+        "sign_ins",
+        sa.Column("token_sha256", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("token_sha256", name="pk_sign_ins"),
+    )
+    op.create_table(
+        "erased_runs",
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("sha256", name="pk_erased_runs"),
+    )
+
+
+def _upgrade_studies() -> None:
+    op.alter_column("studies", "door", new_column_name="status")
+    op.add_column("studies", sa.Column("current", sa.Integer(), nullable=False, server_default="1"))
+    op.add_column("studies", sa.Column("file_sha256", sa.Text()))
+    op.add_column("studies", sa.Column("uploaded_at", sa.Double()))
+    op.execute(
+        'UPDATE studies SET "current" = '
+        "(SELECT max(number) FROM versions WHERE versions.name = studies.name)"
+    )
+    # Format 1 did not say which studies were uploaded, so any of a lab's own may have been.
+    uploaded = sa.text("UPDATE studies SET uploaded_at = :now WHERE NOT built_in")
+    op.execute(uploaded.bindparams(now=time.time()))
+
+
+def _upgrade_runs() -> None:
+    op.drop_index("ix_runs_recruiter_id", "runs")
+    for column in (
+        sa.Column("wording_sha256", sa.Text()),
+        sa.Column("group", sa.Text()),
+        sa.Column("headphone_answers", sa.JSON()),
+        sa.Column("started_at", sa.Double()),
+        sa.Column("assignment", sa.JSON(), nullable=False, server_default="{}"),
+        sa.Column("too_fast", sa.Boolean(), nullable=False, server_default=sa.false()),
+        sa.Column("screened_out_by", sa.Text()),
+    ):
+        op.add_column("runs", column)
+    op.execute("UPDATE runs SET screened_out_by = 'headphones' WHERE ending = 'screened_out'")
+    op.execute("UPDATE runs SET started_at = consented_at WHERE trial_count IS NOT NULL")
+
+    connection = op.get_bind()
+    runs = sa.table("runs", sa.column("assignment", sa.JSON()), *map(sa.column, FACTORS))
+    cells = sa.select(*runs.c[FACTORS]).where(runs.c.subset.is_not(None)).distinct()
+    for cell in connection.execute(cells).all():
+        assignment = dict(zip(FACTORS, cell, strict=True))
+        connection.execute(runs.update().filter_by(**assignment).values(assignment=assignment))
+
+    with op.batch_alter_table("runs", table_kwargs={"sqlite_autoincrement": True}) as table:
+        table.create_foreign_key(
+            "fk_runs_wording_sha256", "wordings", ["wording_sha256"], ["sha256"]
+        )
+        for factor in FACTORS:
+            table.drop_column(factor)
+
+
+def _upgrade_trials() -> None:
+    op.alter_column("trials", "rating", new_column_name="response")
+    # With 0, a run that is under way is never judged by a rule that came after its start.
+    earliest = sa.Column("earliest_seconds", sa.Double(), nullable=False, server_default="0")
+    op.add_column("trials", earliest)
+
+
+def _keep_no_samples(table: str, but: set[str]) -> None:
+    """PostgreSQL copies values into its statistics, where erasing would not reach them."""
+    for column in sa.inspect(op.get_bind()).get_columns(table):
+        if column["name"] not in but:
+            op.execute(f'ALTER TABLE {table} ALTER "{column["name"]}" SET STATISTICS 0')
