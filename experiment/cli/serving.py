@@ -30,12 +30,12 @@ def serve(studies: tuple[str, ...], host: str, port: int, instance: Path) -> Non
     try:
         from experiment.store.instance import opened
         from experiment.store.secure_erase import log_keeps_erased_data
-        from experiment.web.server import require_free_port, run_server
+        from experiment.web.server import listen, run_server
     finally:
         gc.freeze()
         gc.enable()
 
-    require_free_port(host, port)
+    listener = listen(host, port)
     with opened(instance, create=True):
         _install(studies)
         if log_keeps_erased_data():
@@ -46,7 +46,7 @@ def serve(studies: tuple[str, ...], host: str, port: int, instance: Path) -> Non
             )
         _show_links(host, port)
     os.umask(0o077)  # for all that the server and its subprocesses write
-    run_server(instance.resolve(), host, port)
+    run_server(instance.resolve(), listener)
 
 
 def _show_links(host: str, port: int) -> None:

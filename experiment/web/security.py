@@ -1,14 +1,14 @@
 """Headers, cookies and limits that hold for every route."""
 
 import re
-from collections.abc import Iterable
 from datetime import timedelta
 from hashlib import sha256
-from wsgiref.types import StartResponse, WSGIEnvironment
+from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, request
 from flask.sessions import SecureCookieSessionInterface
 from werkzeug.exceptions import BadHost
+from werkzeug.middleware.proxy_fix import ProxyFix
 
 MAX_REQUEST_BYTES = 1_000_000  # a route that takes uploads raises it for itself
 SIGNED_IN_FOR = timedelta(hours=12)
@@ -25,10 +25,12 @@ POLICY = {
     "base-uri": "'none'",
     "frame-ancestors": "'none'",
 }
-_PREFIX = re.compile(r"(/[A-Za-z0-9_~-][A-Za-z0-9_~.-]*)+/?")
+_PLAIN_PATH = re.compile(r"(/[A-Za-z0-9_~-][A-Za-z0-9_~.-]*)*")
+_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
 
 def policy_header(policy: dict[str, str]) -> dict[str, str]:
+    """A content security policy as a response header."""
     return {"Content-Security-Policy": "; ".join(map(" ".join, policy.items()))}
 
 
@@ -54,6 +56,7 @@ class Cookies(SecureCookieSessionInterface):
 
 
 def protect(app: Flask) -> None:
+    """Give the app its limits, its cookie rules and the headers of every reply."""
     app.config.update(
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
         PERMANENT_SESSION_LIFETIME=SIGNED_IN_FOR,
@@ -63,29 +66,26 @@ def protect(app: Flask) -> None:
     app.session_interface = Cookies()
     # Our own error page has links, and none can be made without a usable Host header.
     app.register_error_handler(BadHost, lambda error: error)
-    app.before_request(_refuse_nul)
+    app.before_request(_refuse_odd_paths)
     app.after_request(_add_headers)
-    _follow_proxy(app)
+    # Anybody may send these headers, but they shape only the sender's own links.
+    app.wsgi_app = ProxyFix(app.wsgi_app, x_for=0, x_prefix=1)  # type: ignore[method-assign]
 
 
-def _follow_proxy(app: Flask) -> None:
-    """Anybody may send these headers. They shape only the sender's own links, and only so far."""
-    inner = app.wsgi_app
-
-    def outer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if environ.get("HTTP_X_FORWARDED_PROTO") == "https":
-            environ["wsgi.url_scheme"] = "https"
-        if prefix := _PREFIX.fullmatch(environ.get("HTTP_X_FORWARDED_PREFIX", "")):
-            environ["SCRIPT_NAME"] = prefix[0].rstrip("/")
-        return inner(environ, start_response)
-
-    app.wsgi_app = outer  # type: ignore[method-assign]
+def is_public() -> bool:
+    """Whether this request came through a proxy, or to an address that other machines can use."""
+    if any(name.lower().startswith(("x-forwarded-", "forwarded")) for name, _ in request.headers):
+        return True
+    names = request.environ["SERVER_NAME"], urlsplit(f"//{request.host}").hostname
+    return not all(_LOOPBACK.fullmatch(name or "") for name in names)
 
 
-def _refuse_nul() -> None:
-    """PostgreSQL cannot even look up a text that holds one."""
-    if "\0" in request.path:
+def _refuse_odd_paths() -> Response | None:
+    if not _PLAIN_PATH.fullmatch(request.script_root):  # not our error page, as that has links
+        return Response("X-Forwarded-Prefix must be a plain path, such as /melodylab.", 400)
+    if "\0" in request.path:  # PostgreSQL cannot even look up a text that holds one
         abort(404)
+    return None
 
 
 def _add_headers(response: Response) -> Response:

@@ -9,12 +9,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import uvicorn
 from flask import Flask
-from granian.constants import HTTPModes
-from granian.http import HTTP1Settings
-from granian.log import LogLevels
-from granian.server.embed.asyncio import Server
 from sqlalchemy.exc import OperationalError
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from experiment.errors import InputError
 from experiment.store.migrate import expire_backups
@@ -28,55 +26,81 @@ MAX_HEADER_BYTES = 64_000
 GRACE_SECONDS = 2  # for requests under way when the server is told to stop
 
 
-def require_free_port(host: str, port: int) -> None:
-    """Granian would share a port with another server, and split the participants between them."""
+def listen(host: str, port: int) -> socket.socket:
+    """Take the port. Requests wait there until `run_server` answers them."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        socket.create_server((host, port), family=family).close()
+        return socket.create_server((host, port), family=family, backlog=CLIENTS)
     except OSError as error:
         raise InputError(
             f"Cannot listen on {host} port {port}: {error.strerror}. "
-            "Stop the server that is there, or choose another with --host and --port."
+            "Stop the server that is there, or choose another address or port."
         ) from error
 
 
-def run_server(instance: Path, host: str, port: int) -> None:
+def run_server(instance: Path, listener: socket.socket) -> None:
+    """Serve the instance until Ctrl-C or SIGTERM."""
     app = create_app(instance)
-    server = Server(
+    config = uvicorn.Config(
         Gateway(app),
-        address=host if ":" in host else socket.gethostbyname(host),
-        port=port,
-        http=HTTPModes.http1,
-        http1_settings=HTTP1Settings(STALL_SECONDS * 1000, max_buffer_size=MAX_HEADER_BYTES),
-        websockets=False,
+        http=_HeaderLimits,
+        ws="none",
+        lifespan="off",
         backlog=CLIENTS,
-        log_level=LogLevels.error,
+        timeout_keep_alive=STALL_SECONDS,
+        timeout_graceful_shutdown=GRACE_SECONDS,
+        proxy_headers=False,  # the app reads them
+        server_header=False,
+        access_log=False,
+        log_level="critical",  # the app logs its own failures, without personal data
     )
     allow_many_connections()
     sys.setswitchinterval(0.0002)  # a thread that computes gives way sooner to one that saves
-    threading.Thread(target=_keep_house, args=(app, instance), daemon=True).start()
+    threading.Thread(target=_housekeeping, args=(app, instance), daemon=True).start()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again at its end
     with suppress(KeyboardInterrupt):
-        asyncio.run(_serve_until_stopped(server))
+        uvicorn.Server(config).run([listener])
     with app.app_context(), suppress(OperationalError):  # or the next start does it
         scrub()
 
 
-async def _serve_until_stopped(server: Server) -> None:
-    loop, serving = asyncio.get_running_loop(), asyncio.create_task(server.serve())
+class _HeaderLimits(HttpToolsProtocol):
+    """uvicorn alone would wait for ever for a request's headers, and take any amount of them."""
 
-    def give_up() -> None:
-        loop.set_exception_handler(lambda *_: None)  # Granian trips over being cancelled
-        serving.cancel()
+    _deadline: asyncio.TimerHandle | None = None  # set while headers are awaited
+    _header_bytes = 0
 
-    def stop() -> None:
-        server.stop()  # type: ignore[no-untyped-call]
-        loop.call_later(GRACE_SECONDS, give_up)
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._start_waiting()
 
-    with suppress(NotImplementedError):  # Windows
-        for number in (signal.SIGINT, signal.SIGTERM):
-            loop.add_signal_handler(number, stop)
-    with suppress(asyncio.CancelledError):
-        await serving
+    def on_message_begin(self) -> None:
+        super().on_message_begin()
+        self._start_waiting()
+
+    def on_headers_complete(self) -> None:
+        super().on_headers_complete()
+        self._stop_waiting()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._stop_waiting()
+
+    def data_received(self, data: bytes | memoryview) -> None:
+        super().data_received(data)
+        if self._deadline:
+            self._header_bytes += len(data)
+            if self._header_bytes > MAX_HEADER_BYTES:
+                self.transport.write(b"HTTP/1.1 431 Request Header Fields Too Large\r\n\r\n")
+                self.transport.close()
+
+    def _start_waiting(self) -> None:
+        self._deadline = self._deadline or self.loop.call_later(STALL_SECONDS, self.transport.close)
+
+    def _stop_waiting(self) -> None:
+        if self._deadline:
+            self._deadline.cancel()
+        self._deadline, self._header_bytes = None, 0
 
 
 def allow_many_connections() -> None:
@@ -91,7 +115,7 @@ def allow_many_connections() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, most))
 
 
-def _keep_house(app: Flask, instance: Path) -> None:
+def _housekeeping(app: Flask, instance: Path) -> None:
     while True:
         time.sleep(1)
         with app.app_context():
