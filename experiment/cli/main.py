@@ -1,5 +1,7 @@
 """The `melodylab` command."""
 
+import sys
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -20,6 +22,13 @@ from experiment.version import __version__
 
 class Commands(click.Group):
     """Shows what a user can mend as one message, with no traceback."""
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # Windows would write redirected output in a code page that lacks most characters.
+        for stream in sys.stdout, sys.stderr:
+            if isinstance(stream, TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,12 +1,15 @@
 """The connection, and transactions that behave alike on SQLite and PostgreSQL."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
+from flask import Flask, current_app
 from flask_sqlalchemy import SQLAlchemy
-from sqlalchemy import Connection
+from sqlalchemy import Connection, event
 
 from experiment.store.models import Table
 
@@ -22,15 +25,17 @@ _SQLITE_SETTINGS = f"""
     PRAGMA foreign_keys = ON;
     PRAGMA secure_delete = ON;
 """
-_POSTGRESQL_SETTINGS = f"""
-    SELECT set_config('synchronous_commit', 'on', false)
-        WHERE current_setting('synchronous_commit') = 'off';
-    SET default_transaction_isolation = 'read committed';
-    SET lock_timeout = {WAIT_MS};
-    -- A server that vanishes in the middle of a transaction soon loses its locks.
+# A server that vanishes in the middle of a transaction soon loses its locks.
+_POSTGRESQL_SETTINGS = """
     SET tcp_keepalives_idle = 5;
     SET tcp_keepalives_interval = 2;
     SET tcp_keepalives_count = 3;
+"""
+# Set for each transaction, because PgBouncer may run each on another connection.
+_WRITER_SETTINGS = """
+    SELECT set_config('lock_timeout', %s, true),
+        CASE WHEN current_setting('synchronous_commit') = 'off'
+            THEN set_config('synchronous_commit', 'on', true) END
 """
 _ADVISORY_LOCK = 0x6D656C6F
 
@@ -40,27 +45,82 @@ sqlite_writer = threading.Lock()
 _turnstile = threading.Lock()
 
 
-def prepare_sqlite(connection: Any, _record: Any) -> None:
-    connection.executescript(_SQLITE_SETTINGS)
+class InstanceMoved(Exception):
+    """The SQLite files that this process has open are no longer where the instance keeps them."""
 
 
-def prepare_postgresql(connection: Any, _record: Any) -> None:
+class SqliteFiles:
+    """Notices when the database is deleted, moved or replaced under a running server.
+
+    SQLite would go on committing to the files that it has open, which nobody can open again.
+    """
+
+    def __init__(self, database: Path) -> None:
+        self._paths = database, f"{database}-wal"
+        self._identities: list[int | None] | None = None
+
+    def opened(self, connection: Any, _record: Any) -> None:
+        """Set up a new connection. The first one shows which files are ours."""
+        connection.executescript(_SQLITE_SETTINGS)
+        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()  # opens the log
+        self._identities = self._identities or list(map(_identity, self._paths))
+
+    def closed(self, *_: Any) -> None:
+        """With the last connection, the log goes too."""
+        self._identities = None
+
+    def check(self, *_: Any) -> None:
+        """Raise InstanceMoved if the files at the instance's place are not the open ones."""
+        if self._identities and self._identities != list(map(_identity, self._paths)):
+            raise InstanceMoved(
+                f"{self._paths[0]} was moved or deleted while in use. Nothing more is saved. "
+                "Stop the server, and start it with the folder where the instance is now."
+            )
+
+
+def _identity(path: Path | str) -> int | None:
+    try:
+        return os.stat(path).st_ino  # noqa: PTH116
+    except OSError:
+        return None
+
+
+def watch_connections(app: Flask) -> None:
+    """Give each of the app's connections its settings, and on SQLite keep watch on the files."""
+    with app.app_context():
+        engine = db.engine
+    if engine.dialect.name == "sqlite":
+        files = app.extensions["sqlite_files"] = SqliteFiles(Path(str(engine.url.database)))
+        event.listen(engine, "connect", files.opened)
+        event.listen(engine, "engine_disposed", files.closed)
+        event.listen(engine, "do_connect", files.check)
+        event.listen(engine, "engine_connect", files.check)
+    else:
+        event.listen(engine, "connect", _prepare_postgresql)
+
+
+def _prepare_postgresql(connection: Any, _record: Any) -> None:
     connection.execute(_POSTGRESQL_SETTINGS)
     connection.commit()
 
 
 def is_sqlite() -> bool:
+    """Whether the instance's database is SQLite, and not PostgreSQL."""
     return db.engine.dialect.name == "sqlite"
 
 
-def begin_writing(connection: Connection, *, alone: bool = True) -> None:
+def begin_writing(connection: Connection, *, alone: bool = True, wait_ms: int = WAIT_MS) -> None:
+    """Start a transaction as `writing` describes. With `wait_ms=0`, PostgreSQL waits for ever."""
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN IMMEDIATE")
-    elif alone:
+        return
+    connection.exec_driver_sql(_WRITER_SETTINGS, (str(wait_ms),))
+    if alone:
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})")
 
 
 def begin_snapshot(connection: Connection) -> None:
+    """Start a transaction whose reads all see one moment."""
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN")
     else:
@@ -81,6 +141,8 @@ def writing(*, alone: bool = True) -> Iterator[Connection]:
             begin_writing(connection, alone=alone)
             yield connection
             db.session.commit()
+            if files := current_app.extensions.get("sqlite_files"):
+                files.check()  # again, or a move during the commit would go unnoticed
         finally:
             db.session.rollback()
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from flask import Flask, current_app
-from sqlalchemy import URL, event, make_url
+from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from experiment.errors import InputError
 from experiment.store.backup import check_backup, restore_backup, sqlite_file
-from experiment.store.database import db, is_sqlite, prepare_postgresql, prepare_sqlite
+from experiment.store.database import InstanceMoved, db, is_sqlite, watch_connections
 from experiment.store.formats import format_of, latest_format
 from experiment.store.migrate import expire_backups, migrate
 
@@ -21,14 +21,16 @@ DATABASE_FILE = "melodylab.sqlite"
 CONNECTIONS = 20  # to the database, at most, from one server
 
 # Without these, a database whose machine has vanished would hold a request for many minutes.
-_PATIENCE = {"connect_timeout": "5", "keepalives_idle": "5", "tcp_user_timeout": "15000"}
+_TIMEOUTS = {"connect_timeout": "5", "keepalives_idle": "5", "tcp_user_timeout": "15000"}
 
 
 def instance_folder() -> Path:
+    """The folder of the instance that is open."""
     return Path(current_app.instance_path)
 
 
 def database_url(folder: Path) -> URL:
+    """The PostgreSQL database that DATABASE_URL names, or else the SQLite file in `folder`."""
     given = os.environ.get("DATABASE_URL", "").strip()
     if not given:
         return URL.create("sqlite", database=str(folder / DATABASE_FILE))
@@ -42,26 +44,30 @@ def database_url(folder: Path) -> URL:
             "DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE, with any @ in "
             "the user or password written as %40. Unset it to use SQLite."
         )
-    return url.set(drivername="postgresql+psycopg", query={**_PATIENCE, **url.query})
+    return url.set(drivername="postgresql+psycopg", query={**_TIMEOUTS, **url.query})
 
 
 def connect(app: Flask) -> None:
+    """Give the app its instance's database."""
     url = database_url(Path(app.instance_path))
-    on_sqlite = url.get_backend_name() == "sqlite"
     options: dict[str, Any] = {
         "pool_size": CONNECTIONS,
         "max_overflow": 0,
         "pool_use_lifo": True,
-        "pool_pre_ping": not on_sqlite,  # a restart of PostgreSQL leaves dead connections
         "hide_parameters": True,  # they hold IDs and secrets
     }
+    if url.get_backend_name() != "sqlite":
+        options |= {
+            "pool_pre_ping": True,  # a restart of PostgreSQL leaves dead connections
+            "isolation_level": "READ COMMITTED",
+            "connect_args": {"prepare_threshold": None},  # PgBouncer loses prepared statements
+        }
     app.config.update(SQLALCHEMY_DATABASE_URI=url, SQLALCHEMY_ENGINE_OPTIONS=options)
     try:
         db.init_app(app)
     except ImportError as error:
         raise InputError('PostgreSQL needs a driver: pip install ".[postgres]"') from error
-    with app.app_context():
-        event.listen(db.engine, "connect", prepare_sqlite if on_sqlite else prepare_postgresql)
+    watch_connections(app)
     app.teardown_appcontext(_end_session)
 
 
@@ -108,6 +114,8 @@ def _connected(folder: Path) -> Iterator[Path | str]:
             yield place
         except DBAPIError as error:
             raise InputError(f"The database at {place} cannot be used: {error.orig}") from error
+        except InstanceMoved as error:
+            raise InputError(str(error)) from error
         finally:
             db.session.remove()
             db.engine.dispose()

@@ -2,26 +2,21 @@
 
 Deleting is not enough: PostgreSQL leaves a deleted row in place, and SQLite zeroes the row but
 not the copies that it left behind when it moved between pages. Writers wait during a rewrite, so
-one serves all the erasures so far, and is followed by a long rest.
+one serves all the erasures so far, and is followed by a rest.
 """
 
 import threading
 import time
-from dataclasses import dataclass, field
 
 from flask import current_app
 from sqlalchemy import Connection, delete, func, select, text
 from sqlalchemy.exc import OperationalError
 
 from experiment.store.database import db, is_sqlite, sqlite_writer, writing
-from experiment.store.models import Erasure, Run
+from experiment.store.models import Erasure
 
-REST_FACTOR = 200  # so rewriting takes at most half a percent of the time
-LEAST_REST_SECONDS = 2
-QUICK_TRIALS = 50_000  # a database with more is rewritten when nobody is taking part
-QUIET_SECONDS = 60
-LONGEST_WAIT_SECONDS = 3600  # for such a moment
-_PATIENCE_MS = 25  # for readers; an export or a backup puts the rewrite off until it is over
+REST_SECONDS = 10  # between rewrites, so that a flood of withdrawals cannot hold up ratings
+_READER_WAIT_MS = 25  # an export or a backup puts the rewrite off until it is over
 
 # Rows that an older snapshot can still see would be copied into the new files.
 _OLDER_SNAPSHOTS = text("""
@@ -29,6 +24,7 @@ _OLDER_SNAPSHOTS = text("""
     WHERE erasures.id = :last AND age(other.backend_xmin) >= age(erasures.xmin)
         AND coalesce(other.datname, current_database()) = current_database()
 """)
+_FILES = text("SELECT pg_relation_filenode('runs'), pg_relation_filenode('trials')")
 _CAN_DROP_LOG = text("""
     SELECT current_setting('wal_recycle', true) = 'off'
         AND has_function_privilege('pg_switch_wal()', 'EXECUTE')
@@ -36,47 +32,25 @@ _CAN_DROP_LOG = text("""
                     WHERE (rolname = 'pg_checkpoint' OR rolsuper) AND pg_has_role(oid, 'USAGE'))
 """)
 
-
-@dataclass
-class _Turn:
-    taken: threading.Lock = field(default_factory=threading.Lock)
-    rests_until: float = 0.0
-    waiting_since: float | None = None
+_rewriting = threading.Lock()
 
 
 def scrub_if_due() -> None:
-    """Erasures stay noted until a rewrite succeeds, so a later call makes up for this one."""
-    turn: _Turn = current_app.extensions.setdefault("scrubbing", _Turn())
-    if time.monotonic() < turn.rests_until or not turn.taken.acquire(blocking=False):
+    """Rewrite, unless that was just done. Erasures stay noted until a rewrite succeeds."""
+    if _last_erasure() is None or not _rewriting.acquire(blocking=False):
         return
     try:
-        if _last_erasure() is None:
-            turn.waiting_since = None
-            return
-        began = time.monotonic()
-        turn.waiting_since = turn.waiting_since or began
-        rest = 0.0
-        if began - turn.waiting_since > LONGEST_WAIT_SECONDS or not _would_be_felt():
-            if scrub():
-                turn.waiting_since = None
-            rest = (time.monotonic() - began) * REST_FACTOR
-        turn.rests_until = time.monotonic() + max(rest, LEAST_REST_SECONDS)
+        if time.monotonic() >= current_app.extensions.get("next_rewrite", 0):
+            scrub()
+            current_app.extensions["next_rewrite"] = time.monotonic() + REST_SECONDS
     finally:
-        turn.taken.release()
+        _rewriting.release()
 
 
 def _last_erasure() -> int | None:
     last = db.session.scalar(select(func.max(Erasure.id)))
     db.session.rollback()
     return last
-
-
-def _would_be_felt() -> bool:
-    trials, seen_at = db.session.execute(
-        select(func.sum(Run.trial_count), func.max(Run.seen_at))
-    ).one()
-    db.session.rollback()
-    return bool((trials or 0) > QUICK_TRIALS and seen_at > time.time() - QUIET_SECONDS)
 
 
 def scrub() -> bool:
@@ -106,7 +80,7 @@ def _scrub_sqlite(connection: Connection) -> bool:
     def empty_log() -> bool:
         return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
 
-    connection.exec_driver_sql(f"PRAGMA busy_timeout = {_PATIENCE_MS}")
+    connection.exec_driver_sql(f"PRAGMA busy_timeout = {_READER_WAIT_MS}")
     connection.exec_driver_sql("PRAGMA temp_store = MEMORY")  # no copy in a temporary file
     with sqlite_writer:
         if not empty_log():
@@ -118,8 +92,12 @@ def _scrub_sqlite(connection: Connection) -> bool:
 def _scrub_postgres(connection: Connection, last: int) -> bool:
     if connection.scalar(_OLDER_SNAPSHOTS, {"last": last}):
         return False
-    connection.exec_driver_sql(f"SET lock_timeout = {_PATIENCE_MS * 4}")
-    connection.exec_driver_sql("VACUUM FULL runs, trials")  # with their indexes and TOAST
+    # Waiting for a lock would make every rating wait too. A table that was rewritten, with its
+    # indexes and TOAST, has a new file.
+    before = connection.execute(_FILES).one()
+    connection.exec_driver_sql("VACUUM (FULL, SKIP_LOCKED) runs, trials")
+    if set(before) & set(connection.execute(_FILES).one()):
+        return False
     if connection.scalar(_CAN_DROP_LOG):
         connection.exec_driver_sql("SELECT pg_switch_wal()")
         connection.exec_driver_sql("CHECKPOINT")

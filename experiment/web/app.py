@@ -1,20 +1,22 @@
 """The app factory."""
 
+import mimetypes
 from pathlib import Path
 
 from flask import Flask, redirect, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import select
 
 from experiment.folders import STATIC, TEMPLATES
-from experiment.store.credentials import secret
-from experiment.store.database import db
+from experiment.store.credentials import secret, try_writing
 from experiment.store.instance import connect
 from experiment.web import failures, security, sign_in
-from experiment.web.dashboard import formats, jobs, people, results, stimuli, studies, upload
+from experiment.web.dashboard.setup import add_dashboard
 from experiment.web.explore import page as explore
 from experiment.web.participant import api as run_api
 from experiment.web.participant import page as participant
+
+# Windows' registry may say otherwise, and browsers refuse a script that comes as text/plain.
+_FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(instance: Path) -> Flask:
@@ -26,24 +28,15 @@ def create_app(instance: Path) -> Flask:
         static_folder=STATIC,
     )
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(formats.FILTERS)
+    for suffix, file_type in _FILE_TYPES.items():
+        mimetypes.add_type(file_type, suffix)
     connect(app)
     with app.app_context():
         app.secret_key = secret("session_key")
-        jobs.clear_leftovers()
     security.protect(app)
-    failures.explain(app)
-    for module in (
-        participant,
-        run_api,
-        sign_in,
-        studies,
-        people,
-        stimuli,
-        results,
-        upload,
-        explore,
-    ):
+    failures.add_error_handlers(app)
+    add_dashboard(app)
+    for module in (participant, run_api, sign_in, explore):
         app.register_blueprint(module.blueprint)
     app.add_url_rule("/", view_func=home)
     app.add_url_rule("/healthz", view_func=healthz)
@@ -51,9 +44,11 @@ def create_app(instance: Path) -> Flask:
 
 
 def home() -> ResponseReturnValue:
+    """The root address leads to the dashboard."""
     return redirect(url_for("studies.index"))
 
 
 def healthz() -> str:
-    db.session.execute(select(1))
+    """For a monitor: "ok" if a rating could be saved now, and otherwise a 503."""
+    try_writing()
     return "ok"

@@ -10,25 +10,28 @@ from sqlalchemy.exc import TimeoutError as NoFreeConnection
 from sqlalchemy.orm.exc import ObjectDeletedError
 from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
 
-from experiment.store.refusal import Reason, Refused
+from experiment.store.database import InstanceMoved
+from experiment.store.refusal import Refused
 
-_STATUS: dict[Reason, int] = {
+# Every other reason turns a newcomer away, with 403.
+_STATUS = {
     "bad_link": 404,
     "invalid": 400,
     "conflict": 409,
     "known_id": 409,
-    "full": 403,
-    "paused": 403,
-    "closed": 403,
+    "replaced": 409,
+    "reissued": 404,
+    "erased": 404,
     "too_many": 429,
 }
 
 
-def explain(app: Flask) -> None:
+def add_error_handlers(app: Flask) -> None:
+    """Answer every failure with a message that its reader can act on."""
     app.register_error_handler(Refused, _refused)
     app.register_error_handler(ValidationError, _malformed)
-    app.register_error_handler(OperationalError, unavailable)
-    app.register_error_handler(NoFreeConnection, unavailable)
+    for failure in (OperationalError, NoFreeConnection, InstanceMoved):
+        app.register_error_handler(failure, _unavailable)
     app.register_error_handler(ObjectDeletedError, _erased_meanwhile)
     app.register_error_handler(RequestEntityTooLarge, _too_large)
     app.register_error_handler(HTTPException, _http_error)
@@ -40,6 +43,9 @@ def log_failure(task: object, error: Exception) -> None:
     if isinstance(error, OperationalError):
         current_app.logger.error("%s: the database is unavailable: %s", task, error.orig)
         return
+    if isinstance(error, InstanceMoved):
+        current_app.logger.error("%s: %s", task, error)
+        return
     frames = "".join(traceback.format_tb(error.__traceback__))
     impersonal = type(error) is RuntimeError or isinstance(error, OSError | ImportError | NameError)
     detail = error if impersonal else "(its message is kept out of the log)"
@@ -47,7 +53,7 @@ def log_failure(task: object, error: Exception) -> None:
 
 
 def _refused(error: Refused) -> ResponseReturnValue:
-    return {"refused": error.reason, "message": str(error)}, _STATUS[error.reason]
+    return {"refused": error.reason, "message": str(error)}, _STATUS.get(error.reason, 403)
 
 
 def _malformed(error: ValidationError) -> ResponseReturnValue:
@@ -70,7 +76,7 @@ def _unexpected(error: Exception) -> ResponseReturnValue:
     return _http_error(InternalServerError())
 
 
-def unavailable(error: Exception) -> ResponseReturnValue:
+def _unavailable(error: Exception) -> ResponseReturnValue:
     log_failure(request.endpoint, error)
     return _message(503, "Not available", "Nothing can be saved just now. Please try again.")
 

@@ -75,7 +75,10 @@ class Gateway:
         batches = _run_app(self._app, environ)
         while more:
             for message in await loop.run_in_executor(lane, context.run, batches.__next__):
-                await send(message)
+                try:
+                    await send(message)
+                except RuntimeError:  # uvloop's word for a client that has gone
+                    raise ClientDisconnected from None
             more = message["more_body"]
 
 
