@@ -1,6 +1,7 @@
 """The connection, and transactions that behave alike on SQLite and PostgreSQL."""
 
 import os
+import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -57,17 +58,23 @@ class SqliteFiles:
 
     def __init__(self, database: Path) -> None:
         self._paths = database, f"{database}-wal"
-        self._identities: list[int | None] | None = None
+        self._keeper: sqlite3.Connection | None = None
+        self._identities: list[int | None] = []
 
     def opened(self, connection: Any, _record: Any) -> None:
         """Set up a new connection. The first one shows which files are ours."""
         connection.executescript(_SQLITE_SETTINGS)
-        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()  # opens the log
-        self._identities = self._identities or list(map(_identity, self._paths))
+        if self._keeper is None:
+            # SQLite deletes its log when the last connection closes, so one is kept open.
+            self._keeper = sqlite3.connect(self._paths[0], WAIT_MS / 1000, check_same_thread=False)
+            self._keeper.execute("SELECT count(*) FROM sqlite_master").fetchall()
+            self._identities = list(map(_identity, self._paths))
 
     def closed(self, *_: Any) -> None:
-        """With the last connection, the log goes too."""
-        self._identities = None
+        """Let go of the files."""
+        if self._keeper:
+            self._keeper.close()
+        self._keeper, self._identities = None, []
 
     def check(self, *_: Any) -> None:
         """Raise InstanceMoved if the files at the instance's place are not the open ones."""

@@ -5,7 +5,7 @@ import traceback
 from flask import Flask, current_app, render_template, request
 from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, OperationalError
 from sqlalchemy.exc import TimeoutError as NoFreeConnection
 from sqlalchemy.orm.exc import ObjectDeletedError
 from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
@@ -30,8 +30,10 @@ def add_error_handlers(app: Flask) -> None:
     """Answer every failure with a message that its reader can act on."""
     app.register_error_handler(Refused, _refused)
     app.register_error_handler(ValidationError, _malformed)
-    for failure in (OperationalError, NoFreeConnection, InstanceMoved):
+    for failure in (DBAPIError, NoFreeConnection, InstanceMoved):
         app.register_error_handler(failure, _unavailable)
+    for mistake in (IntegrityError, DataError):  # ours, so trying again would not help
+        app.register_error_handler(mistake, _unexpected)
     app.register_error_handler(ObjectDeletedError, _erased_meanwhile)
     app.register_error_handler(RequestEntityTooLarge, _too_large)
     app.register_error_handler(HTTPException, _http_error)

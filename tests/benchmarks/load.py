@@ -20,6 +20,7 @@ from tests.benchmarks.load_client import Connection, Participant, Refusal
 
 CONNECTIONS = 64
 TRIALS = 192
+RATINGS = "/api/run/ratings"
 RUNS_EACH = 8  # enrolled beforehand for each connection; the clock stops if they run out
 
 
@@ -79,9 +80,9 @@ async def psiturk(port, seconds, whole_record):
 
 async def bare_flask(port, seconds):
     def sender(connection):
-        return (connection.send("POST", "/", {"trial": n, "rating": 3}) for n in count())
+        return (connection.send("POST", RATINGS, {"trial": n, "rating": 3}) for n in count())
 
-    await Connection(port).send("POST", "/", {"trial": 0, "rating": 3})
+    await Connection(port).send("POST", RATINGS, {"trial": 0, "rating": 3})
     return await saves_a_second([sender(Connection(port)) for _ in range(CONNECTIONS)], seconds)
 
 

@@ -15,6 +15,7 @@ from unittest.mock import patch
 
 from flask import Flask, request
 
+from experiment.web.gateway import Gateway
 from tests.support.postgres import Postgres
 from tests.support.server import Server, free_port, wait_until
 from tests.support.site import Site
@@ -87,28 +88,29 @@ def psiturk(python, participants):
 
 
 def bare_app():
-    """One Flask route that commits one insert, as durably as melodylab does."""
+    """One Flask route that commits one insert, as durably and on the same server as melodylab."""
     app, lock = Flask("bare"), threading.Lock()
     database = sqlite3.connect(os.environ["BARE_DATABASE"], check_same_thread=False)
     database.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE ratings (trial, rating)"
     )
 
-    @app.post("/")
+    @app.post("/api/run/ratings")
     def save():
         rating = request.get_json()
         with lock, database:
             database.execute("INSERT INTO ratings VALUES (:trial, :rating)", rating)
         return {"saved": True}
 
-    return app
+    app.config["MAX_CONTENT_LENGTH"] = 1000
+    return Gateway(app)
 
 
 @contextmanager
 def bare_flask():
     with tempfile.TemporaryDirectory() as folder:
         port = free_port()
-        command = [sys.executable, "-m", "granian", "--interface=wsgi", "--blocking-threads=4"]
+        command = [sys.executable, "-m", "uvicorn", "--lifespan=off", "--log-level=critical"]
         command += [f"--port={port}", "--factory", f"{__name__}:bare_app"]
         with _running(command, port, env=os.environ | {"BARE_DATABASE": f"{folder}/bare.sqlite"}):
             yield port

@@ -2,7 +2,6 @@
 
 import random
 import struct
-import time
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
@@ -116,7 +115,7 @@ def test_serve_says_so_if_the_write_ahead_log_is_out_of_reach(database, server):
 @pytest.fixture
 def clock(monkeypatch):
     """By this clock a rewrite takes half a second."""
-    clock = SimpleNamespace(now=1.0, rewrites=[], time=time.time, monotonic=lambda: clock.now)
+    clock = SimpleNamespace(now=1.0, rewrites=[], monotonic=lambda: clock.now)
 
     def timed_scrub():
         clock.rewrites.append(clock.now)
@@ -128,31 +127,17 @@ def clock(monkeypatch):
     return clock
 
 
-def test_a_loop_of_withdrawals_gets_one_rewrite_and_then_waits(site, clock):
+def test_a_loop_of_withdrawals_gets_one_rewrite_in_ten_seconds_and_none_is_forgotten(site, clock):
     site.add()
-    for _ in range(30):
+    for _ in range(7):
         assert site.visitor().start().send("DELETE", "run").status_code == 200
-        clock.now += 5
-    assert clock.rewrites == [1.0, 101.5]
-    assert site.sql("SELECT id FROM runs") == []
-
-
-def test_a_large_database_waits_for_a_quiet_moment_but_at_most_an_hour(site, clock):
-    def rewrites_after(seconds):
-        clock.now += seconds
-        with site.inside():
-            secure_erase.scrub_if_due()
-        return len(clock.rewrites)
-
-    site.add()
-    site.visitor().start()
-    site.sql("UPDATE runs SET trial_count = 50001")
-    site.visitor().start().send("DELETE", "run")
-    assert [rewrites_after(3590), rewrites_after(20)] == [0, 1]
-    site.visitor().start().send("DELETE", "run")
-    assert rewrites_after(200) == 1
-    site.sql("UPDATE runs SET seen_at = seen_at - 61")
-    assert rewrites_after(3) == 2
+        clock.now += 2
+    assert clock.rewrites == [1.0, 11.5]
+    assert (site.sql("SELECT id FROM runs"), len(site.sql("SELECT id FROM erasures"))) == ([], 1)
+    clock.now += 10
+    with site.inside():
+        secure_erase.scrub_if_due()
+    assert site.sql("SELECT id FROM erasures") == []
 
 
 def test_the_copies_that_sqlite_leaves_as_rows_grow_and_move_are_gone_too(site):

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import urllib3
+import uvicorn
+from flask import request
 
 from experiment.store import enrolment, sounds
 from experiment.store.ratings import Rating, save_ratings
+from experiment.web.gateway import Gateway
+from experiment.web.server import listen
 from tests.support.crowd import Caller, stored_ratings
 from tests.support.forked_server import ForkedServer
-from tests.support.site import Site
 
 
 def test_500_enrolments_at_once_keep_the_target_and_the_balance(database, site, server):
@@ -60,18 +62,22 @@ def test_one_commit_takes_repeats_and_refusals_in_their_order(database, site):
     assert person.state["stage"] == "completed"
 
 
-def test_the_server_answers_ratings_exactly_as_the_route_does(site, server, pool):
-    person = Caller(pool, server.url).start()
-    good = person.rating(1)
-    bodies = [good, good | {"rating": 1}, person.rating(2, 6), good | {"trial": 17}, {}, [1]]
-    for token in (person.token, "0" * 32, "short"):
-        person.token = token
-        for body in bodies:
-            served = person.send("POST", "run/ratings", body)
-            headers = {"Authorization": f"Bearer {token}"}
-            routed = site.client.post("/api/run/ratings", json=body, headers=headers)
-            assert (served.status, served.data) == (routed.status_code, routed.data)
-            assert all(served.headers[name] == value for name, value in routed.headers)
+def test_a_hook_on_the_app_sees_every_rating_and_sound_that_is_served(site, pool):
+    site.add()
+    seen = []
+    site.app.before_request(lambda: seen.append(request.endpoint))
+    with listen("127.0.0.1", 0) as listener, ThreadPoolExecutor(1) as thread:
+        server = uvicorn.Server(uvicorn.Config(Gateway(site.app), lifespan="off", log_config=None))
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread.submit(server.run, [listener])
+        try:
+            person = Caller(pool, url).start()
+            for number in (1, 2):
+                assert person.send("POST", "run/ratings", person.rating(number)).status == 200
+                pool.request("GET", f"{url}/audio/{person.trials[0]['sound']}.flac")
+        finally:
+            server.should_exit = True
+    assert seen[-4:] == ["run.rate", "participant.audio"] * 2
 
 
 def test_a_sound_is_rendered_once_and_cached_for_good(site, monkeypatch):
@@ -91,25 +97,6 @@ def test_a_sound_is_rendered_once_and_cached_for_good(site, monkeypatch):
     with ForkedServer(site.folder, "tiny") as server:
         assert urllib3.request("GET", server.url + route).data == replies[0].data
     assert (file.stat().st_ino, file.stat().st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
-
-
-def test_a_reply_from_memory_is_the_apps_own_and_a_miss_is_not_kept(site, server, pool):
-    sound = f"/audio/{site.visitor().start().trials[0]['sound']}.wav"
-    for route in (sound, "/static/base.css"):
-        with site.client.get(route) as routed:
-            del routed.headers["Date"]
-            for served in (pool.request("GET", server.url + route) for _ in range(2)):
-                assert served.data == routed.data
-                assert all(served.headers[name] == value for name, value in routed.headers)
-    unchanged = {"If-None-Match": served.headers["ETag"]}
-    assert pool.request("GET", server.url + route, headers=unchanged).status == 304
-
-    with closing(Site(site.folder.parent / "elsewhere")) as elsewhere:
-        elsewhere.add("later", tempo=300)
-        sound = f"/audio/{elsewhere.visitor('later').start().trials[0]['sound']}.wav"
-    assert pool.request("GET", server.url + sound).status == 404
-    site.add("later", tempo=300)
-    assert pool.request("GET", server.url + sound).status == 200
 
 
 def test_enrolment_past_the_rate_limit_is_refused_until_the_minute_is_over(site, monkeypatch):

@@ -106,9 +106,10 @@ def test_behind_a_proxy_links_and_cookies_have_its_scheme_and_prefix(site):
 
 
 @pytest.mark.parametrize("prefix", ["//x.example", "/\\x.example", "/a;Domain=x", "/..", "x"])
-def test_a_prefix_that_is_no_plain_path_is_ignored(site, prefix):
-    reply = site.client.get("/", headers={"X-Forwarded-Prefix": prefix, "X-Forwarded-Host": "x"})
-    assert reply.location == "/dashboard/"
+def test_a_prefix_that_is_no_plain_path_is_refused(site, prefix):
+    reply = site.client.get("/", headers={"X-Forwarded-Prefix": prefix})
+    assert (reply.status_code, reply.location) == (400, None)
+    assert site.client.get("/", headers={"X-Forwarded-Host": "x"}).location == "/dashboard/"
 
 
 def test_forged_headers_touch_nobody_elses_reply(site):
