@@ -14,11 +14,12 @@ FORMAT_TABLE = "alembic_version"
 
 
 def latest_format() -> int:
+    """The format that this release writes."""
     return len(list((MIGRATIONS / "versions").glob("format_*.py")))
 
 
 def format_of(connection: Connection, place: object) -> int:
-    """0 for an empty database. One that this release does not know is refused."""
+    """A database's format, or 0 if it is empty. Raises InputError for one that is unknown."""
     tables = inspect(connection).get_table_names()
     if not tables:
         return 0
@@ -43,10 +44,9 @@ def reshaping(engine: Engine) -> Iterator[Connection]:
     on_sqlite = engine.dialect.name == "sqlite"
     with engine.connect() as connection:
         connection.detach()  # its settings must not get back into the pool
-        # SQLite alters a table by dropping it, which would cascade to the ratings.
-        setting = "PRAGMA foreign_keys = OFF" if on_sqlite else "SET lock_timeout = 0"
-        connection.exec_driver_sql(setting)
-        begin_writing(connection)
+        if on_sqlite:  # it alters a table by dropping it, which would cascade to the ratings
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+        begin_writing(connection, wait_ms=0)
         yield connection
         if on_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").all():
             raise InputError("Some rows refer to rows that are missing, so nothing was changed.")
@@ -54,6 +54,7 @@ def reshaping(engine: Engine) -> Iterator[Connection]:
 
 
 def upgrade(connection: Connection, format: int) -> None:
+    """Run the migrations up to this format, inside the transaction that `reshaping` opened."""
     from alembic import command  # slow to import, and seldom needed
     from alembic.config import Config
 

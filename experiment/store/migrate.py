@@ -12,6 +12,7 @@ BACKUP_DAYS = 30
 
 
 def migrate(folder: Path, place: object) -> None:
+    """Upgrade the database, whole or not at all. `place` names it in messages."""
     with reshaping(db.engine) as connection:
         found = format_of(connection, place)
         if found == latest_format():  # another server was first
@@ -24,7 +25,7 @@ def migrate(folder: Path, place: object) -> None:
 
 
 def expire_backups(folder: Path) -> None:
-    """They hold people who may since have withdrawn. One that a crash cut short goes too."""
+    """Delete the old backups of migrations, as they hold people who may since have withdrawn."""
     for backup in (folder / "backups").glob("format-*Z.sqlite*"):
         with suppress(FileNotFoundError):
             if backup.stat().st_mtime < time.time() - BACKUP_DAYS * 24 * 3600:

@@ -12,13 +12,12 @@ from typing import Any
 from sqlalchemy import Connection, Executable, and_, bindparam, or_, select, update
 
 from experiment.store.database import db, writing
+from experiment.store.group_commit import together
 from experiment.store.models import Run, Sound, Trial, Version
 from experiment.store.quality_metrics import apply_rules
 from experiment.store.refusal import Refused
 from experiment.store.studies import once_per_version
 from experiment.store.tokens import replaced, token_hash, why_no_run
-
-MAX_BATCH = 64
 
 Columns = dict[str, Any]
 
@@ -48,13 +47,13 @@ _ADVANCE = update(Run).where(Run.id == bindparam("run"))
 
 
 def save_rating(token: str, rating: Rating) -> None:
-    """Returns only once the rating is committed. A repeat changes nothing."""
-    if refusal := save_ratings([(token, rating)])[0]:
+    """Return once the rating is committed, or raise Refused. A repeat changes nothing."""
+    if refusal := together(save_ratings, (token, rating)):
         raise refusal
 
 
 def save_ratings(batch: Sequence[tuple[str, Rating]]) -> list[Refused | None]:
-    """Up to MAX_BATCH ratings, each with its run's token, in one commit. None means saved."""
+    """Save ratings, each with its run's token, in one commit. Gives each one's refusal or None."""
     hashed = [(token_hash(token), rating) for token, rating in batch]
     refusals: list[Refused | None] = []
     fills, advances = [], {}

@@ -228,3 +228,53 @@ def test_exclusion_rules_fill_the_table(site):
         ("true", ""),
         ("false", "failed attention checks; very fast answers"),
     ]
+
+
+def test_erased_is_said_only_when_it_is_true(site):
+    def withdraw(visitor):
+        reply = visitor.send("DELETE", "run").json
+        return reply.get("refused", reply)
+
+    site.add()
+    assert withdraw(site.visitor()) == "bad_link"
+    first, second = (site.visitor().start(**PROLIFIC) for _ in range(2))
+    assert withdraw(first) == first.rate(1, 3).json["refused"] == "replaced"
+    with site.inside():
+        token = tokens.reissue_token(site.runs()[1].participant)
+    assert withdraw(second) == second.rate(1, 3).json["refused"] == "reissued"
+    assert len(site.runs()) == 2
+
+    owner = site.visitor()
+    owner.token = token
+    assert [withdraw(each) for each in (owner, owner, second, first)] == [{"erased": True}] * 4
+    assert owner.consent().json["refused"] == "erased"
+    assert site.runs() == []
+
+
+def test_corrected_answers_replace_the_first_until_the_start(site):
+    site.add(background=["age"])
+    visitor = site.visitor()
+    visitor.consent()
+    visitor.send("POST", "run/answers", {"answers": {"age": 2}})
+    visitor.start({"age": 23}).send("POST", "run/answers", {"answers": {"age": 99}})
+    assert site.runs()[0].answers == {"age": 23}
+
+
+def test_a_reload_in_a_headphone_test_goes_on_and_gives_no_second_try(site):
+    site.add(headphones={"tests": ["huggins"]})
+    visitor = site.visitor()
+    before = visitor.consent().json["headphones"]
+    for answers in ([1], [1, 2], [3], [3, 3, 1]):
+        body = {"test": "huggins", "attempt": 1, "answers": answers}
+        visitor.send("POST", "run/headphones", body)
+    assert visitor.state["headphones"] == before | {"answers": [1, 2, 1]}
+    assert before["example"]["answer"] == 2
+
+
+def test_only_a_simulated_run_chooses_its_seed_and_assignment(site):
+    site.add()
+    assignment = site.client.get("/api/studies/tiny").json["assignments"][0]
+    visitor = site.visitor()
+    assert visitor.consent(seed=1).json["refused"] == "invalid"
+    visitor.consent()
+    assert visitor.send("POST", "run/start", {"assignment": assignment}).status_code == 400

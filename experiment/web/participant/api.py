@@ -17,12 +17,13 @@ from experiment.store.refusal import Reason, Refused
 from experiment.store.studies import find_version, plan_of
 from experiment.web.participant import messages
 from experiment.web.participant.state import state_of
+from experiment.web.security import is_public
 
 blueprint = Blueprint("run", __name__, url_prefix="/api")
 
 Json = dict[str, Any]
 
-BEARER = re.compile("Bearer ([0-9a-f]{32})")
+_BEARER = re.compile("Bearer ([0-9a-f]{32})")
 
 _STATUS: dict[Reason, int] = {
     "invalid": 400,
@@ -47,7 +48,7 @@ def refused(error: Refused) -> ResponseReturnValue:
 
 
 def _token() -> str:
-    match = BEARER.fullmatch(request.headers.get("Authorization", ""))
+    match = _BEARER.fullmatch(request.headers.get("Authorization", ""))
     if match is None:
         raise Refused("bad_link", "The request has no run token.")
     return match[1]
@@ -74,7 +75,7 @@ def enrol(name: str) -> Json:
     token, consent = _token(), messages.Consent.received()
     if consent.source != "participant" and not is_secret("pilot_token", consent.pilot_token):
         raise Refused("bad_link", "The pilot token is not this instance's.")
-    arrival = enrolment.Arrival(**consent.model_dump(exclude={"pilot_token"}))
+    arrival = enrolment.Arrival(**consent.model_dump(exclude={"pilot_token"}), public=is_public())
     return state_of(enrolment.enrol(name, token, arrival))
 
 
