@@ -6,13 +6,14 @@ import click
 
 from experiment.cli.options import instance_option
 from experiment.errors import InputError
+from experiment.words import counted, listed
 
 
 @click.command()
 @click.option(
     "--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="A new file."
 )
-@click.option("--replace", is_flag=True, help="Overwrite the file if it exists.")
+@click.option("--replace", is_flag=True, help="Overwrite the file if it is an earlier backup.")
 @instance_option
 def backup(out: Path, replace: bool, instance: Path) -> None:
     """Copy all of an instance's data into one file.
@@ -23,40 +24,52 @@ def backup(out: Path, replace: bool, instance: Path) -> None:
     Example:
       melodylab backup --out monday.sqlite
     """
-    from experiment.store.backup import write_backup
-    from experiment.store.instance import DATABASE_FILE, opened
+    from experiment.store.backup import BACKUP, write_backup
+    from experiment.store.instance import opened
 
-    live = (instance / DATABASE_FILE).resolve()
-    if str(out.resolve()) in (str(live), f"{live}-wal", f"{live}-shm"):
-        raise InputError(f"{out} is part of the live database. Choose another file with --out.")
+    BACKUP.check(out)
     if out.exists() and not (replace and out.is_file()):
         raise InputError(f"{out} already exists. Choose another name, or add --replace.")
     with opened(instance):
-        out.parent.mkdir(parents=True, exist_ok=True)
         write_backup(out)
     click.echo(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB).", err=True)
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--erasures-from",
+    type=click.Path(exists=True, path_type=Path),
+    multiple=True,
+    help="The old instance's folder, or a later backup. Those close by are found without it.",
+)
 @instance_option
-def restore(file: Path, instance: Path) -> None:
+def restore(file: Path, erasures_from: tuple[Path, ...], instance: Path) -> None:
     """Make a new instance from a backup.
 
     It never overwrites: the folder must hold no database, or the PostgreSQL database that
     DATABASE_URL names must be empty. A backup from either database restores to either.
+    People who withdrew since are left out, if the old instance or a later backup is at hand.
 
     \b
     Example:
       melodylab restore monday.sqlite --instance restored
     """
-    from experiment.store.instance import restore_instance
+    from experiment.store.restore import restore as restore_instance
 
-    restore_instance(instance, file)
-    click.echo(
-        f"Restored {file}. Anyone who withdrew after it was made is back: erase them again.",
-        err=True,
-    )
+    erased, lists = restore_instance(instance, file, erasures_from)
+    click.echo(f"Restored {file} to {instance}.", err=True)
+    if lists:
+        click.echo(
+            f"Left out {counted(erased, 'run')} that {listed(lists)} recorded as erased.", err=True
+        )
+    else:
+        click.echo(
+            "No other copy of this instance was found, so anyone who withdrew after the backup "
+            "is back. If you have the old instance or a later backup, restore again with "
+            "--erasures-from.",
+            err=True,
+        )
 
 
 COMMANDS: list[click.Command] = [backup, restore]

@@ -1,23 +1,46 @@
 """Backups. One is a single SQLite file, whichever database it is from or is restored to."""
 
-import os
 import sqlite3
-import tempfile
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PurePath
+from typing import BinaryIO
 
 from sqlalchemy import JSON, Connection, Engine, MetaData, NullPool, create_engine, func, select
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from experiment.errors import InputError
+from experiment.files.writing import FileKind
 from experiment.store.database import begin_snapshot, db, is_sqlite
-from experiment.store.formats import FORMAT_TABLE, format_of, latest_format, reshaping, upgrade
+from experiment.store.formats import FORMAT_TABLE, format_of, reshaping, upgrade
 
 
-def sqlite_file(file: Path) -> Engine:
-    """Opens an existing file so that reading it changes nothing."""
+def _is_backup(file: BinaryIO) -> bool:
+    """A live database is marked in its header as having a write-ahead log, and a backup is not."""
+    header = file.read(20)
+    if header.startswith(b"SQLite format 3\0") and header.endswith(b"\1\1"):
+        with suppress(InputError):
+            return check_backup(Path(file.name)) > 0
+    return False
+
+
+BACKUP = FileKind("a melodylab backup", _is_backup)
+
+
+def sqlite_uri(file: PurePath) -> str:
+    """SQLite refuses a host in a URI, so that of a Windows network share goes into the path."""
+    uri = file.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
+def sqlite_file(file: Path, *, unchanging: bool = False) -> Engine:
+    """Opens an existing file so that reading it changes nothing.
+
+    A file that is `unchanging` is read without locks, which a network share may not offer.
+    """
     # A writer would fold a leftover log into the file; a reader would leave a new one behind.
-    mode = "ro" if Path(f"{file}-wal").exists() else "rw"
-    address = f"{file.resolve().as_uri()}?mode={mode}"
+    has_log = Path(f"{file}-wal").exists()
+    options = "mode=ro" if has_log else "immutable=1" if unchanging else "mode=rw"
+    address = f"{sqlite_uri(file.resolve())}?{options}"
     return create_engine(
         "sqlite://", creator=lambda: sqlite3.connect(address, uri=True), poolclass=NullPool
     )
@@ -25,32 +48,27 @@ def sqlite_file(file: Path) -> Engine:
 
 def write_backup(out: Path) -> None:
     """The database at one moment. The file appears only once it is whole, and is private."""
-    handle, name = tempfile.mkstemp(prefix=f"{out.name}.", suffix=".part", dir=out.parent)
-    os.close(handle)
-    unfinished = Path(name)
     try:
-        with db.engine.connect() as source:
+        with BACKUP.writing(out) as unfinished, db.engine.connect() as source:
+            unfinished.chmod(0o600)
             if is_sqlite():
-                source.exec_driver_sql("VACUUM INTO ?", (name,))
+                source.exec_driver_sql("VACUUM INTO ?", (str(unfinished),))
             else:
                 begin_snapshot(source)
                 with reshaping(sqlite_file(unfinished)) as target:
-                    _copy(source, target, format_of(source, "DATABASE_URL"))
-        with unfinished.open("r+b") as file:
-            os.fsync(file.fileno())
-        unfinished.replace(out)
+                    copy_tables(source, target, format_of(source, "DATABASE_URL"))
     except DBAPIError as error:
         raise InputError(f"The backup {out} could not be made: {error.orig}") from error
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 def check_backup(backup: Path) -> int:
-    """Its format."""
+    """The backup's format. Raises InputError if it is not a whole backup."""
     try:
-        with sqlite_file(backup).connect() as source:
+        with sqlite_file(backup, unchanging=True).connect() as source:
             sound = source.exec_driver_sql("PRAGMA integrity_check(1)").scalar() == "ok"
             format = format_of(source, backup) if sound else 0
+    except OperationalError as error:  # the file is out of reach, which says nothing of its state
+        raise InputError(f"{backup} cannot be read: {error.orig}.") from error
     except DBAPIError:
         format = 0
     if not format:
@@ -58,21 +76,8 @@ def check_backup(backup: Path) -> int:
     return format
 
 
-def restore_backup(backup: Path, format: int, place: object) -> None:
-    """All or nothing, and only into a database that is empty."""
-    with sqlite_file(backup).connect() as source, reshaping(db.engine) as target:
-        if format_of(target, place):
-            raise InputError(
-                f"There is already a melodylab database at {place}, and it was left untouched. "
-                "Restore into a new --instance folder, or an empty PostgreSQL database."
-            )
-        begin_snapshot(source)
-        _copy(source, target, format)
-        upgrade(target, latest_format())
-
-
-def _copy(source: Connection, target: Connection, format: int) -> None:
-    """The format may be an earlier one, so the tables are read from the database itself."""
+def copy_tables(source: Connection, target: Connection, format: int) -> None:
+    """Fill an empty database. The format may be an earlier one, so the tables are reflected."""
     upgrade(target, format)
     tables = MetaData()
     tables.reflect(target, only=lambda name, _: name != FORMAT_TABLE)

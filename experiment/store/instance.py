@@ -12,7 +12,7 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from experiment.errors import InputError
-from experiment.store.backup import check_backup, restore_backup, sqlite_file
+from experiment.store.backup import sqlite_file
 from experiment.store.database import InstanceMoved, db, is_sqlite, watch_connections
 from experiment.store.formats import format_of, latest_format
 from experiment.store.migrate import expire_backups, migrate
@@ -80,31 +80,23 @@ def _end_session(_error: BaseException | None) -> None:
 @contextmanager
 def opened(folder: Path, *, create: bool = False) -> Iterator[None]:
     """Use an instance outside the web app. If it is up to date, opening it writes nothing."""
-    with _connected(folder) as place:
-        folder, found = instance_folder(), _format(place)
+    with connected(folder) as place:
+        folder, found = instance_folder(), stored_format(place)
         if not found and not create:
             raise InputError(
                 f"There is no melodylab database at {place}. Run this where you ran "
-                "`melodylab serve`, with the same --instance or DATABASE_URL."
+                "`melodylab serve`, with the same instance folder or DATABASE_URL."
             )
         if create or found < latest_format():
-            _make_private(folder)
+            make_private(folder)
         if found < latest_format():
             migrate(folder, place)
         expire_backups(folder)
         yield
 
 
-def restore_instance(folder: Path, backup: Path) -> None:
-    format = check_backup(backup)
-    with _connected(folder) as place:
-        if not _format(place):
-            _make_private(instance_folder())
-        restore_backup(backup, format, place)
-
-
 @contextmanager
-def _connected(folder: Path) -> Iterator[Path | str]:
+def connected(folder: Path) -> Iterator[Path | str]:
     """Yields where the database is: its file, or a name that gives no password away."""
     app = Flask("experiment", instance_path=str(folder.resolve()))
     connect(app)
@@ -121,7 +113,8 @@ def _connected(folder: Path) -> Iterator[Path | str]:
             db.engine.dispose()
 
 
-def _format(place: Path | str) -> int:
+def stored_format(place: Path | str) -> int:
+    """The format of the connected database, or 0 if there is none yet."""
     if isinstance(place, Path) and not place.exists():
         return 0
     engine = sqlite_file(place) if isinstance(place, Path) else db.engine
@@ -129,8 +122,8 @@ def _format(place: Path | str) -> int:
         return format_of(connection, place)
 
 
-def _make_private(folder: Path) -> None:
-    """Whatever permissions a copy, a checkout or an unpacked archive came with."""
+def make_private(folder: Path) -> None:
+    """Make the instance its owner's alone, whatever permissions a copy of it came with."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     file = folder / DATABASE_FILE
     if is_sqlite() and not file.exists():

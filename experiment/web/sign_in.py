@@ -8,6 +8,7 @@ from flask import (
     Blueprint,
     abort,
     current_app,
+    flash,
     redirect,
     render_template,
     request,
@@ -19,8 +20,8 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug import Response
 
-from experiment.store.credentials import secret
-from experiment.store.sign_in_attempts import WINDOW_SECONDS, attempt
+from experiment.store import sign_ins
+from experiment.web.security import SIGNED_IN_FOR
 
 # Failures are counted with no address. So that strangers cannot lock the experimenter out, a
 # browser that has signed in before gets as many again.
@@ -50,7 +51,10 @@ def guard(guarded: Blueprint, *, max_bytes: int | None = None, max_files: int = 
     @guarded.before_request
     def admit() -> Response | None:
         if not _is_signed_in():
-            wanted = request.full_path.rstrip("?") if request.method == "GET" else None
+            wanted: str | None = request.full_path.rstrip("?")
+            if request.method != "GET":
+                flash("You were signed out, so that was not done. Sign in, then try again.")
+                wanted = request.args.get("back")
             return redirect(url_for("sign_in.page", next=wanted), 303)
         if max_bytes:
             request.max_content_length, request.max_form_parts = max_bytes, max_files + 100
@@ -60,6 +64,7 @@ def guard(guarded: Blueprint, *, max_bytes: int | None = None, max_files: int = 
 
 @blueprint.get("/sign-in")
 def page() -> ResponseReturnValue:
+    """The form that asks for the password."""
     if _is_signed_in():
         return redirect(_destination(), 303)
     return render_template("dashboard/sign_in.html")
@@ -67,24 +72,27 @@ def page() -> ResponseReturnValue:
 
 @blueprint.post("/sign-in")
 def enter() -> ResponseReturnValue:
+    """Check the password, and lead on to the page that was wanted."""
     _require_csrf_token()
     known_cookie = f"{current_app.session_interface.get_cookie_name(current_app)}-known"
-    known = _is_stamp("known", request.cookies.get(known_cookie, ""))
-    outcome = attempt(request.form.get("password", "").strip(), FAILURES_A_MINUTE * (1 + known))
+    known_stamp = sign_ins.stamp("known")
+    known = hmac.compare_digest(known_stamp.encode(), request.cookies.get(known_cookie, "").encode())
+    password = request.form.get("password", "").strip()
+    outcome = sign_ins.attempt(password, FAILURES_A_MINUTE * (1 + known))
     if outcome == "too_many":
         problem = "There have been too many wrong passwords. Wait a minute, then try again."
-        headers = {"Retry-After": str(WINDOW_SECONDS)}
+        headers = {"Retry-After": str(sign_ins.WINDOW_SECONDS)}
         return render_template("dashboard/sign_in.html", problem=problem), 429, headers
     if outcome == "wrong":
         return render_template("dashboard/sign_in.html", problem="That is not the password."), 403
 
     session.clear()
     session.permanent = True
-    session["stamp"] = _stamp("signed in")
+    session["sign_in"] = sign_ins.start_sign_in(SIGNED_IN_FOR.total_seconds())
     response = redirect(_destination(), 303)
     response.set_cookie(
         known_cookie,
-        _stamp("known"),
+        known_stamp,
         max_age=KNOWN_FOR,
         path=url_for(".page"),
         secure=request.is_secure,
@@ -96,23 +104,16 @@ def enter() -> ResponseReturnValue:
 
 @blueprint.post("/sign-out")
 def leave() -> Response:
+    """Sign out."""
     if _is_signed_in():
         _require_csrf_token()
+        sign_ins.end_sign_in(session["sign_in"])
         session.clear()
     return redirect(url_for(".page"), 303)
 
 
-def _stamp(purpose: str) -> str:
-    """It depends on the password, so a reset signs everybody out."""
-    return hmac.new(secret("password").encode(), purpose.encode(), "sha256").hexdigest()
-
-
-def _is_stamp(purpose: str, offered: str) -> bool:
-    return bool(offered) and hmac.compare_digest(_stamp(purpose).encode(), offered.encode())
-
-
 def _is_signed_in() -> bool:
-    return _is_stamp("signed in", session.get("stamp", ""))
+    return "sign_in" in session and sign_ins.is_signed_in(session["sign_in"])
 
 
 def _require_csrf_token() -> None:
