@@ -20,12 +20,15 @@ DOCS = Path(__file__).parents[1] / "docs"
 def test_simulated_listeners_rate_through_the_server_and_are_refitted(melodylab, tmp_path):
     instance, table = ["--instance", tmp_path / "instance"], tmp_path / "ratings.csv"
     with Server(tmp_path / "instance") as server:
-        simulated = melodylab("simulate", "--participants", 16, "--url", server.url, *instance)
+        simulated = melodylab(
+            "simulate", "--participants", 16, "--seed", 1, "--url", server.url, *instance
+        )
         assert "3,072 ratings" in simulated.stderr
         refused = melodylab("simulate", "--url", server.url, "--token", "wrong")
         assert (refused.exit_code, "pilot token" in refused.stderr) == (1, True)
         taken = melodylab("serve", "--port", server.port, *instance)
         assert (taken.exit_code, "Cannot listen" in taken.stderr) == (1, True)
+    assert "it is new" in server.log.read_text()
     for name in ("replication", "replication-blocked", "evaluation", "demo"):
         assert f"{server.url}/s/{name}\n" in server.log.read_text()
 
@@ -41,8 +44,16 @@ def test_simulated_listeners_rate_through_the_server_and_are_refitted(melodylab,
 def test_a_study_of_ones_own_is_not_overwritten_by_the_built_in_of_its_name(site, tmp_path):
     (tmp_path / "demo.toml").write_text(tiny(title="Ours"))
     Server(site.folder, tmp_path / "demo.toml").start().kill()
-    with Server(site.folder):
+    with Server(site.folder, "demo"):
         assert "<title>Ours" in site.client.get("/s/demo").text
+
+
+def test_serve_says_what_the_instance_holds_and_adds_no_study_to_a_labs_own(site, tmp_path):
+    site.add()
+    site.visitor().start()
+    with Server(site.folder) as server:
+        assert site.sql("SELECT name FROM studies") == [{"name": "tiny"}]
+    assert f"{site.folder}\n  holds         1 run by participants" in server.log.read_text()
 
 
 def test_simulating_with_no_server_says_so(melodylab):
@@ -50,7 +61,7 @@ def test_simulating_with_no_server_says_so(melodylab):
     assert (result.exit_code, "melodylab serve" in result.stderr) == (1, True)
 
 
-@pytest.mark.parametrize("name", [name for name, c in main.commands.items() if not c.hidden])
+@pytest.mark.parametrize("name", main.commands)
 def test_each_command_has_an_example_and_is_documented(melodylab, name):
     assert re.search(rf"^ +melodylab {name}\b", melodylab(name, "--help").stdout, re.MULTILINE)
     assert f"`{name}" in (DOCS / "commands.md").read_text(encoding="utf-8")

@@ -55,19 +55,18 @@ def restore(file: Path, erasures_from: tuple[Path, ...], instance: Path) -> None
     Example:
       melodylab restore monday.sqlite --instance restored
     """
+    from experiment.store.instance import DATABASE_FILE
     from experiment.store.restore import restore as restore_instance
 
     erased, lists = restore_instance(instance, file, erasures_from)
     click.echo(f"Restored {file} to {instance}.", err=True)
     if lists:
+        runs = counted(erased, "erased run")
+        click.echo(f"Left out {runs}, going by {listed(lists)}.", err=True)
+    if not any(path.name == DATABASE_FILE for path in lists):
         click.echo(
-            f"Left out {counted(erased, 'run')} that {listed(lists)} recorded as erased.", err=True
-        )
-    else:
-        click.echo(
-            "No other copy of this instance was found, so anyone who withdrew after the backup "
-            "is back. If you have the old instance or a later backup, restore again with "
-            "--erasures-from.",
+            "The old instance was not found, so anyone who withdrew after the latest backup at "
+            "hand is back. If you have it, or a later backup, restore again with --erasures-from.",
             err=True,
         )
 

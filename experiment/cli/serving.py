@@ -2,13 +2,15 @@
 
 import gc
 import os
-import stat
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from experiment.cli.options import instance_option
+from experiment.errors import InputError
+from experiment.words import counted
 
 
 @click.command()
@@ -19,8 +21,8 @@ from experiment.cli.options import instance_option
 def serve(studies: tuple[str, ...], host: str, port: int, instance: Path) -> None:
     """Prepare studies and serve them.
 
-    A STUDY is a TOML file or a built-in name; with none, all the built-ins are added. Studies
-    that are already in the instance are served too.
+    A STUDY is a TOML file or a built-in name. Studies that are already in the instance are served
+    too. A new instance that is given no STUDY gets the built-in ones.
 
     \b
     Example:
@@ -30,72 +32,90 @@ def serve(studies: tuple[str, ...], host: str, port: int, instance: Path) -> Non
     try:
         from experiment.store.instance import opened
         from experiment.store.secure_erase import log_keeps_erased_data
+        from experiment.store.studies import current_versions
+        from experiment.study_file.loading import BUILT_IN
         from experiment.web.server import listen, run_server
     finally:
         gc.freeze()
         gc.enable()
 
-    listener = listen(host, port)
+    listener = click.get_current_context().with_resource(listen(host, port))
     with opened(instance, create=True):
-        _install(studies)
+        is_new = not current_versions()
+        _install(studies or (list(BUILT_IN) if is_new else []))
         if log_keeps_erased_data():
             click.echo(
                 "Erased data will stay in PostgreSQL's write-ahead log until it is overwritten. "
                 "docs/data-safety.md has the settings that let melodylab remove it.",
                 err=True,
             )
+        _show_instance(instance, is_new)
         _show_links(host, port)
     os.umask(0o077)  # for all that the server and its subprocesses write
     run_server(instance.resolve(), listener)
 
 
+def _show_instance(instance: Path, is_new: bool) -> None:
+    """Started from another folder, `serve` would otherwise seem to have lost every run."""
+    from experiment.store.database import is_sqlite
+    from experiment.store.models import Run
+    from experiment.store.places import count_runs
+
+    runs = counted(count_runs(Run.source == "participant"), "run")
+    click.secho("instance", bold=True)
+    click.echo(f"  folder        {instance.resolve()}")
+    if not is_sqlite():
+        click.echo("  database      the one that DATABASE_URL names")
+    click.echo(
+        f"  holds         {'nothing yet: it is new' if is_new else f'{runs} by participants'}"
+    )
+
+
 def _show_links(host: str, port: int) -> None:
     from experiment.store.credentials import secret
-    from experiment.store.studies import latest_versions
+    from experiment.store.studies import current_versions
 
     address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     base = f"http://{f'[{address}]' if ':' in address else address}:{port}"
-    logged = _output_is_a_log()
-    token = "TOKEN" if logged else secret("pilot_token")
-    for version in latest_versions():
-        door = "" if version.listing.door == "open" else f" ({version.listing.door})"
-        click.secho(f"{version.name}{door}", bold=True)
+    on_terminal = sys.stdout.isatty()  # anything else may end up in a log
+    token = secret("pilot_token") if on_terminal else "TOKEN"
+    for version in current_versions():
+        status = "" if version.listing.status == "open" else f" ({version.listing.status})"
+        click.secho(f"{version.name}{status}", bold=True)
         click.echo(f"  participants  {base}/s/{version.name}")
         click.echo(f"  pilot         {base}/s/{version.name}?pilot={token}")
     click.secho("dashboard", bold=True)
     click.echo(f"  link          {base}/dashboard/")
-    shown = secret("password") if sys.stdout.isatty() else "shown by `melodylab password`"
-    click.echo(f"  password      {shown}")
-    if logged:
+    if on_terminal:
+        click.echo(f"  password      {secret('password')}")
+    else:
+        click.echo("  password      shown by `melodylab password`")
         click.echo("  pilot TOKEN   shown by `melodylab password --pilot`")
 
 
-def _output_is_a_log() -> bool:
-    """A file, or the system's journal. A pipe is taken for a script that wants the links."""
-    if sys.stdout.isatty():
-        return False
-    return "JOURNAL_STREAM" in os.environ or not stat.S_ISFIFO(os.fstat(1).st_mode)
-
-
-def _install(arguments: tuple[str, ...]) -> None:
-    from experiment.errors import InputError
-    from experiment.store.installing import install
-    from experiment.store.studies import latest_versions
+def _install(arguments: Sequence[str]) -> None:
+    from experiment.store.installing import install_at_start
+    from experiment.store.studies import current_versions
     from experiment.study_file.loading import BUILT_IN, load_study
 
     # An experimenter's own study is never overwritten by the built-in of the same name.
-    own = {version.name for version in latest_versions() if not version.listing.built_in}
-    files = {name: load_study(name) for name in arguments or BUILT_IN if name not in own}
+    own = {version.name for version in current_versions() if not version.listing.built_in}
+    files = {name: load_study(name) for name in arguments if name not in own}
     names = [file.study.name for file in files.values()]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(f'Two of these studies are named "{twice}". Change `name` in one.')
     for argument, file in files.items():
-        installed = install(file, built_in=argument in BUILT_IN)
-        if installed.change not in ("added", "none"):
-            click.echo(f"{file.study.name}: {installed.message}", err=True)
+        modified = None if argument in BUILT_IN else Path(argument).stat().st_mtime
+        preview = install_at_start(file, modified=modified)
+        if preview.change not in ("added", "none"):
+            click.echo(f"{file.study.name}: {preview.message}", err=True)
+            for key, old, new, affects in preview.differences:
+                click.echo(f"  {key}: {old} -> {new}. {affects}", err=True)
+            for note in preview.notes:
+                click.echo(f"  {note}", err=True)
 
     concerned: dict[str, list[str]] = {}
-    for version in latest_versions():
+    for version in current_versions():
         for warning in version.study.warnings():
             concerned.setdefault(warning, []).append(version.name)
     for warning, studies in concerned.items():

@@ -4,10 +4,9 @@ The table `erased_runs` lists hashes of random values that belonged to erased ru
 nothing of the person, and match nothing but that run's row in an earlier backup.
 """
 
-from collections.abc import Iterable
 from hashlib import sha256
 
-from sqlalchemy import Connection, Row, delete, insert, inspect, select
+from sqlalchemy import Connection, Row, delete, insert, select
 
 from experiment.store.database import db, writing
 from experiment.store.enrolment import runs_with_id
@@ -27,14 +26,12 @@ def erase(participant: str) -> None:
         # The tokens' hashes let a withdrawal that is sent twice be told the truth twice.
         earlier = select(SupersededToken.token_sha256).where(SupersededToken.run_id.in_(ids))
         tokens = [*(run.token_sha256 for run in runs), *connection.scalars(earlier)]
-        _remove(connection, ids, [*tokens, *map(_mark, runs)])
+        _remove(connection, ids, {*tokens, *map(_mark, runs)})
     scrub_if_due()
 
 
 def erasures_in(connection: Connection) -> set[str]:
-    """The list of erasures of a database. One of format 1 has none."""
-    if not inspect(connection).has_table(ErasedRun.__tablename__):
-        return set()
+    """A database's list of erasures."""
     return set(connection.scalars(select(ErasedRun.sha256)))
 
 
@@ -42,10 +39,7 @@ def erase_listed(connection: Connection, erasures: set[str]) -> int:
     """Take over another database's list of erasures. Returns how many runs that removed."""
     runs = connection.execute(select(Run.id, Run.participant, Run.personal_code))
     ids = [run.id for run in runs if _mark(run) in erasures]
-    if ids:
-        _remove(connection, ids, erasures)
-    else:
-        _add_to_list(connection, erasures)
+    _remove(connection, ids, erasures - erasures_in(connection))
     return len(ids)
 
 
@@ -54,14 +48,11 @@ def _mark(run: Run | Row[int, str, str]) -> str:
     return sha256(f"{run.participant} {run.personal_code}".encode()).hexdigest()
 
 
-def _remove(connection: Connection, run_ids: list[int], marks: Iterable[str]) -> None:
-    for table in Trial, SupersededToken:  # a restore runs with SQLite's cascades off
-        connection.execute(delete(table).where(table.run_id.in_(run_ids)))
-    connection.execute(delete(Run).where(Run.id.in_(run_ids)))
-    connection.execute(insert(Erasure))
-    _add_to_list(connection, marks)
-
-
-def _add_to_list(connection: Connection, marks: Iterable[str]) -> None:
-    if new := sorted(set(marks) - erasures_in(connection)):
-        connection.execute(insert(ErasedRun), [{"sha256": mark} for mark in new])
+def _remove(connection: Connection, run_ids: list[int], new_marks: set[str]) -> None:
+    if run_ids:
+        for table in Trial, SupersededToken:  # a restore runs with SQLite's cascades off
+            connection.execute(delete(table).where(table.run_id.in_(run_ids)))
+        connection.execute(delete(Run).where(Run.id.in_(run_ids)))
+        connection.execute(insert(Erasure))
+    if new_marks:
+        connection.execute(insert(ErasedRun), [{"sha256": mark} for mark in sorted(new_marks)])

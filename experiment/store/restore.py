@@ -71,14 +71,14 @@ def _erasure_lists(
     ours, lists = backup.scalar(identity), {}
     named = [(path / DATABASE_FILE if path.is_dir() else path).resolve() for path in named]
     for file in dict.fromkeys(named + nearby):
-        with suppress(DBAPIError, OSError):  # not a database of ours, or not ours to read
+        with suppress(DBAPIError, OSError):  # it holds no list, or is not ours to read
             if file.is_file():
                 with sqlite_file(file).connect() as other:
                     if ours in (None, other.scalar(identity)):
                         lists[file] = erasures_in(other)
         if file in named and file not in lists:
             raise InputError(
-                f"{file} is not a readable database or backup of the same instance. "
-                "Nothing was restored."
+                f"{file} holds no list of this instance's erasures, so nothing was restored. "
+                "Give the old instance's folder, or a later backup of it."
             )
     return lists

@@ -12,23 +12,11 @@ from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntit
 
 from experiment.store.database import InstanceMoved
 from experiment.store.refusal import Refused
-
-# Every other reason turns a newcomer away, with 403.
-_STATUS = {
-    "bad_link": 404,
-    "invalid": 400,
-    "conflict": 409,
-    "known_id": 409,
-    "replaced": 409,
-    "reissued": 404,
-    "erased": 404,
-    "too_many": 429,
-}
+from experiment.web.participant.api import refused
 
 
 def add_error_handlers(app: Flask) -> None:
     """Answer every failure with a message that its reader can act on."""
-    app.register_error_handler(Refused, _refused)
     app.register_error_handler(ValidationError, _malformed)
     for failure in (DBAPIError, NoFreeConnection, InstanceMoved):
         app.register_error_handler(failure, _unavailable)
@@ -54,18 +42,14 @@ def log_failure(task: object, error: Exception) -> None:
     current_app.logger.error("%s failed:\n%s%s: %s", task, frames, type(error).__name__, detail)
 
 
-def _refused(error: Refused) -> ResponseReturnValue:
-    return {"refused": error.reason, "message": str(error)}, _STATUS.get(error.reason, 403)
-
-
 def _malformed(error: ValidationError) -> ResponseReturnValue:
     first = error.errors()[0]
     place = ".".join(map(str, first["loc"])) or "The request"
-    return _refused(Refused("invalid", f"{place}: {first['msg']}"))
+    return refused(Refused("invalid", f"{place}: {first['msg']}"))
 
 
 def _erased_meanwhile(_error: ObjectDeletedError) -> ResponseReturnValue:
-    return _refused(Refused("bad_link", "This has just been erased."))
+    return refused(Refused("bad_link", "This has just been erased."))
 
 
 def _too_large(error: RequestEntityTooLarge) -> ResponseReturnValue:

@@ -76,7 +76,9 @@ def enter() -> ResponseReturnValue:
     _require_csrf_token()
     known_cookie = f"{current_app.session_interface.get_cookie_name(current_app)}-known"
     known_stamp = sign_ins.stamp("known")
-    known = hmac.compare_digest(known_stamp.encode(), request.cookies.get(known_cookie, "").encode())
+    known = hmac.compare_digest(
+        known_stamp.encode(), request.cookies.get(known_cookie, "").encode()
+    )
     password = request.form.get("password", "").strip()
     outcome = sign_ins.attempt(password, FAILURES_A_MINUTE * (1 + known))
     if outcome == "too_many":

@@ -33,9 +33,9 @@ async def enrol_at_once(server):
     outcomes = await asyncio.gather(*(person.enrol() for person in people), return_exceptions=True)
     seconds = time.monotonic() - began
     told = Counter(repr(o) if isinstance(o, Exception) else "admitted" for o in outcomes)
-    sets = server.sql("SELECT count(*) AS n FROM runs GROUP BY transposition_set")
+    sets = server.sql("SELECT count(*) AS n FROM runs GROUP BY CAST(assignment AS TEXT)")
     print(f"{AT_ONCE} at once, target {TARGET}: {seconds:.1f} s, {dict(told)}")
-    print(f"  in each set: {[row['n'] for row in sets]}")
+    print(f"  in each set and block order: {[row['n'] for row in sets]}")
 
 
 async def at_a_human_pace(server, participants, withdrawing):
@@ -72,7 +72,7 @@ async def at_a_human_pace(server, participants, withdrawing):
     crowd = [take_part(random.Random(seed)) for seed in range(participants)]
     outcomes = await asyncio.gather(*crowd, enrol_and_withdraw(), return_exceptions=True)
     errors = Counter(repr(outcome) for outcome in outcomes if outcome)
-    stored = server.sql("SELECT count(rating) AS n FROM trials")[0]["n"]
+    stored = server.sql("SELECT count(response) AS n FROM trials")[0]["n"]
     print(f"{participants} at a human pace: {errors.total()} errors {dict(errors) or ''}")
     print(f"  {len(ratings)} ratings ({stored} stored): {percentiles(ratings)}")
     print(f"  {len(sounds)} sounds ({sum(sizes) / 1e6:.0f} MB): {percentiles(sounds)}")

@@ -55,7 +55,7 @@ async def melodylab(server, seconds):
     groups = await asyncio.gather(*(enrolled() for _ in range(CONNECTIONS)))
     rate, saved, failed = await saves_a_second(map(sender, groups), seconds)
     server.kill()
-    assert server.sql("SELECT count(rating) AS n FROM trials") == [{"n": saved}]
+    assert server.sql("SELECT count(response) AS n FROM trials") == [{"n": saved}]
     return rate, saved, failed
 
 

@@ -54,7 +54,8 @@ class Participant(Connection):
     async def enrol(self):
         page = await self.api("GET", f"studies/{self.study}")
         arrival = {"via": "prolific", "recruiter_id": secrets.token_hex(12)}
-        state = await self.api("POST", f"studies/{self.study}/runs", page | arrival)
+        seen = {key: page[key] for key in ("design_hash", "consent_sha256")}
+        state = await self.api("POST", f"studies/{self.study}/runs", seen | arrival)
         if state["stage"] == "questions":
             answers = {"age": 30, "gender": None, "music_training": 2}
             state = await self.api("POST", "run/answers", {"answers": answers})

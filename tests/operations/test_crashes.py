@@ -13,8 +13,8 @@ import psycopg
 import pytest
 from sqlalchemy import text
 
-from experiment.store.database import db, snapshot
-from experiment.store.enrolment import token_hash
+from experiment.store.database import db, snapshot, writing
+from experiment.store.tokens import token_hash
 from tests.support.crowd import Caller, Crowd, stored_ratings
 from tests.support.forked_server import ForkedServer
 from tests.support.server import Server
@@ -25,7 +25,7 @@ def test_fifty_kills_under_load_lose_nothing(database, site, server):
     rng = random.Random(7)
     with site.inside() as session:
         session.get_bind().dispose()  # so that each start has to recover the files by itself
-    with Crowd(server.url) as crowd:
+    with Crowd(server.url, site) as crowd:
         for _ in range(50):
             crowd.wait_for(1)
             time.sleep(rng.uniform(0, 0.05))
@@ -39,7 +39,7 @@ def test_fifty_kills_under_load_lose_nothing(database, site, server):
 
 @pytest.mark.parametrize("database", ["postgresql"], indirect=True)
 def test_crashes_of_the_database_lose_nothing(database, postgres, site, server):
-    with Crowd(server.url) as crowd:
+    with Crowd(server.url, site) as crowd:
         for _ in range(3):
             crowd.wait_for(50)
             postgres.crash()
@@ -83,7 +83,56 @@ def test_commits_wait_for_the_disk_whatever_the_database_prefers(database, site)
         engine = session.get_bind()
     site.sql(f"ALTER DATABASE {engine.url.database} SET synchronous_commit = off")
     engine.dispose()
-    assert site.sql("SHOW synchronous_commit") == [{"synchronous_commit": "on"}]
+    with site.inside(), writing() as connection:
+        assert connection.scalar(text("SHOW synchronous_commit")) == "on"
+
+
+def move_to_another_disk(folder):
+    shutil.copytree(folder, folder.with_name("moved"))
+    shutil.rmtree(folder)
+
+
+def replace_with_a_copy(folder):
+    move_to_another_disk(folder)
+    folder.with_name("moved").rename(folder)
+
+
+def delete_the_log(folder):
+    (folder / "melodylab.sqlite-wal").unlink()
+
+
+@pytest.mark.parametrize(
+    "mishap", [shutil.rmtree, move_to_another_disk, replace_with_a_copy, delete_the_log]
+)
+def test_nothing_is_acknowledged_once_the_instance_is_gone(site, server, pool, mishap):
+    person, newcomer = Caller(pool, server.url).start(), site.visitor()
+    assert person.send("POST", "run/ratings", person.rating(1)).status == 200
+    site.close()
+    mishap(site.folder)
+    assert person.send("POST", "run/ratings", person.rating(2)).status == 503
+    assert person.send("GET", "run").status == 503
+    assert Caller(pool, server.url).send("POST", "studies/tiny/runs", newcomer.page).status == 503
+    assert pool.request("GET", f"{server.url}/healthz", retries=False).status == 503
+    assert "was moved or deleted while in use" in server.log.read_text()
+
+
+def test_a_folder_that_is_renamed_and_put_back_has_lost_nothing(site, server, pool):
+    person = Caller(pool, server.url).start()
+    elsewhere = site.folder.rename(site.folder.with_name("elsewhere"))
+    assert person.send("POST", "run/ratings", person.rating(1)).status == 503
+    assert not site.folder.exists()
+    elsewhere.rename(site.folder)
+    assert person.send("POST", "run/ratings", person.rating(1)).status == 200
+    assert len(stored_ratings(site)) == 1
+
+
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_a_database_that_can_only_be_read_is_not_healthy(database, site):
+    with site.inside() as session:
+        engine = session.get_bind()
+    site.sql(f"ALTER DATABASE {engine.url.database} SET default_transaction_read_only = on")
+    engine.dispose()
+    assert site.client.get("/healthz").status_code == 503
 
 
 def test_killing_the_main_process_alone_frees_the_port(site):
@@ -132,6 +181,7 @@ def test_a_full_disk_gives_no_success_and_no_code(cramped, small_disk, pool, tmp
     with server, cramped.inside() as session, snapshot():
         session.execute(text("SELECT count(*) FROM runs"))
         people = [Caller(pool, server.url).start() for _ in range(40)]
+        cramped.sql("UPDATE runs SET started_at = 0")  # long enough ago to have listened
         with suppress(OSError):
             ballast.write_bytes(bytes(16 * 2**20))
         assert shutil.disk_usage(small_disk).free == 0
@@ -142,6 +192,7 @@ def test_a_full_disk_gives_no_success_and_no_code(cramped, small_disk, pool, tmp
             status = person.send("POST", "run/ratings", person.rating(number)).status
             {200: saved, 503: kept}[status].append((person, person.rating(number)))
         assert kept
+        assert pool.request("GET", f"{server.url}/healthz", retries=False).status == 503
         assert stored_ratings(cramped) == sorted(
             (token_hash(p.token), *r.values()) for p, r in saved
         )
@@ -150,9 +201,10 @@ def test_a_full_disk_gives_no_success_and_no_code(cramped, small_disk, pool, tmp
         sound = pool.request("GET", f"{server.url}/audio/{people[0].trials[0]['sound']}.flac")
         assert sound.data.startswith(b"fLaC")
         backup = melodylab("backup", "--out", small_disk / "copy", "--instance", cramped.folder)
-        assert (backup.exit_code, list(small_disk.glob("copy*"))) == (1, [])
+        assert (backup.exit_code, list(small_disk.glob("*copy*"))) == (1, [])
 
         ballast.unlink()
+        assert pool.request("GET", f"{server.url}/healthz").status == 200
         for person, rating in kept:
             assert person.send("POST", "run/ratings", rating).status == 200
         assert all(person.send("GET", "run").json()["exit"]["code"] for person in people)

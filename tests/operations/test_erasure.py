@@ -11,9 +11,9 @@ from sqlalchemy import text
 
 from experiment.store import secure_erase
 from experiment.store.database import snapshot, writing
-from experiment.store.enrolment import token_hash
 from experiment.store.erasure import erase
 from experiment.store.secure_erase import scrub
+from experiment.store.tokens import token_hash
 from tests.operations.contents import ANSWER, files_holding
 from tests.support.crowd import Caller, Crowd, stored_ratings
 from tests.support.forked_server import ForkedServer
@@ -160,7 +160,7 @@ def test_the_copies_that_sqlite_leaves_as_rows_grow_and_move_are_gone_too(site):
 
 
 def test_others_rate_on_through_withdrawals_and_rewrites(database, site, server, pool):
-    with Crowd(server.url) as crowd:
+    with Crowd(server.url, site) as crowd:
         for _ in range(5):
             crowd.wait_for(20)
             assert Caller(pool, server.url).start().send("DELETE", "run").status == 200

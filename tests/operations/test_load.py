@@ -30,12 +30,13 @@ def test_500_enrolments_at_once_keep_the_target_and_the_balance(database, site, 
         ThreadPoolExecutor(500) as threads,
     ):
         assert Counter(threads.map(arrive, range(500))) == {"rating": 200, "full": 300}
-    sets = site.sql("SELECT count(*) AS size FROM runs GROUP BY transposition_set")
+    sets = site.sql("SELECT count(*) AS size FROM runs GROUP BY CAST(assignment AS TEXT)")
     assert sets == [{"size": 50}] * 4
 
 
 def test_rival_ratings_sent_to_two_servers_leave_one_for_each_trial(database, site, server, pool):
     first = Caller(pool, server.url).start()
+    site.sql("UPDATE runs SET started_at = 0")  # long enough ago to have listened
     with ForkedServer(site.folder, "tiny") as other, ThreadPoolExecutor(40) as threads:
         second = Caller(pool, other.url)
         second.token = first.token

@@ -1,6 +1,5 @@
 """Secrets are their owner's alone, and no log holds a secret, an address or a recruiter's ID."""
 
-import os
 import subprocess
 import sys
 from contextlib import closing
@@ -73,15 +72,15 @@ def test_logs_hold_nothing_personal_even_of_failures(database, site, server, poo
     assert files_holding(site.folder, [b"127.0.0.77", person.token.encode()]) == []
 
 
-def test_a_script_reading_the_output_gets_the_pilot_link_but_not_the_password(site, melodylab):
+def test_a_script_reading_the_output_gets_no_secret(site, melodylab):
     instance = ["--instance", str(site.folder)]
     command = [sys.executable, "-m", "experiment", "serve", "demo", "--port", str(free_port())]
-    environment = {name: value for name, value in os.environ.items() if name != "JOURNAL_STREAM"}
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "env": environment}
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([*command, *instance], text=True, **options) as process:
-        output = "".join(process.stdout.readline() for _ in range(6))
+        output = "".join(process.stdout.readline() for _ in range(10))
         process.kill()
-    assert f"?pilot={site.pilot_token}\n" in output
+    assert "?pilot=TOKEN\n" in output
+    assert site.pilot_token not in output
     assert "password      shown by" in output
     assert melodylab("password", "--pilot", *instance).stdout.strip() == site.pilot_token
     assert site.pilot_token not in melodylab("password", "--pilot", "--reset", *instance).stdout

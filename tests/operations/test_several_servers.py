@@ -51,7 +51,7 @@ def test_two_servers_behind_nginx_with_one_killed(database, site, server, tmp_pa
         assert (session["secure"], session["path"]) == (True, "/melodylab/")
         page.goto("about:blank")  # or the dashboard would refresh itself while both are away
 
-        with Crowd(site.url, ca_certs=proxy / "fullchain.pem") as crowd:
+        with Crowd(site.url, site, ca_certs=proxy / "fullchain.pem") as crowd:
             crowd.wait_for(100)
             server.kill()
             crowd.wait_for(300)
@@ -103,7 +103,7 @@ def test_the_units_command_serves_stops_cleanly_and_journals_no_secret(tmp_path)
         server.log.touch()
         server.process = subprocess.Popen(
             [sys.executable, "-m", "experiment", *arguments],
-            env=os.environ | {"HOME": str(tmp_path), "JOURNAL_STREAM": "8:1"},
+            env=os.environ | {"HOME": str(tmp_path)},
             cwd="/",
             stdout=output,
             stderr=output,

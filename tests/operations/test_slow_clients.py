@@ -118,7 +118,7 @@ def test_a_large_upload_and_a_large_download_arrive_whole(site, server, pool):
     site.add_built_in("replication")
     for _ in range(40):
         site.visitor("replication").start({})
-    site.sql("UPDATE trials SET rating = 3")
+    site.sql("UPDATE trials SET response = 3")
     site.sql("UPDATE runs SET rated = trial_count")
     route = "/dashboard/studies/replication/export"
     table = submit(route, route, cookie, what="ratings").data

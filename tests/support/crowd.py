@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import urllib3
 
-from experiment.store.enrolment import token_hash
+from experiment.store.tokens import token_hash
 from tests.support.server import wait_until
 
 PATIENCE_SECONDS = 60
@@ -38,7 +38,8 @@ class Caller:
 
     def start(self, **arrival):
         page = self.insist("GET", f"studies/{self.study}")
-        self.insist("POST", f"studies/{self.study}/runs", page | arrival)
+        seen = {key: page[key] for key in ("design_hash", "consent_sha256")}
+        self.insist("POST", f"studies/{self.study}/runs", seen | arrival)
         self.trials = self.insist("POST", "run/start")["trials"]
         return self
 
@@ -48,10 +49,14 @@ class Caller:
 
 
 class Crowd:
-    """Nobody sends an acknowledged rating again, so one that the server lost stays lost."""
+    """Nobody sends an acknowledged rating again, so one that the server lost stays lost.
 
-    def __init__(self, url, size=6, **tls):
+    They are pilots, as participants who rate without listening would not be let finish.
+    """
+
+    def __init__(self, url, site, size=6, **tls):
         self.url, self.size = url, size
+        self.arrival = {"source": "pilot", "pilot_token": site.pilot_token}
         self.pool = urllib3.PoolManager(maxsize=size, **tls)
         self.acknowledged, self.completed, self.stopping = [], [], False
 
@@ -70,14 +75,14 @@ class Crowd:
     def _rate(self, rng):
         deadline = time.monotonic() + 5 * PATIENCE_SECONDS
         while not self.stopping and time.monotonic() < deadline:
-            person = Caller(self.pool, self.url).start()
+            person = Caller(self.pool, self.url).start(**self.arrival)
             for trial in person.trials:
                 rating = person.rating(trial["number"], rng.randint(1, 5), rng.randrange(10**6))
                 assert person.insist("POST", "run/ratings", rating) == {"saved": trial["number"]}
                 self.acknowledged.append((token_hash(person.token), *rating.values()))
                 if self.stopping:
                     return
-            assert person.insist("GET", "run")["exit"]["code"]
+            assert person.insist("GET", "run")["stage"] == "completed"
             self.completed.append(person)
 
     def wait_for(self, ratings):
@@ -88,10 +93,10 @@ class Crowd:
 
 def stored_ratings(site):
     """As `Crowd.acknowledged` has them. Each run's count must agree with its rows."""
-    rated = "SELECT count(rating) FROM trials WHERE run_id = runs.id"
+    rated = "SELECT count(response) FROM trials WHERE run_id = runs.id"
     assert site.sql(f"SELECT id FROM runs WHERE rated <> ({rated})") == []
     rows = site.sql(
-        "SELECT token_sha256, number, sha256, rating, response_ms FROM trials"
-        " JOIN runs ON runs.id = run_id JOIN sounds ON sounds.id = sound_id WHERE rating > 0"
+        "SELECT token_sha256, number, sha256, response, response_ms FROM trials"
+        " JOIN runs ON runs.id = run_id JOIN sounds ON sounds.id = sound_id WHERE response > 0"
     )
     return sorted(tuple(row.values()) for row in rows)

@@ -53,6 +53,21 @@ def test_signing_out_and_a_reset_end_sessions(site, melodylab):
     assert try_password(staying.client, new).status_code == 303
 
 
+def test_a_copy_of_the_cookie_is_worthless_after_signing_out(site):
+    experimenter, thief = Experimenter(site), site.app.test_client()
+    name = site.app.session_interface.get_cookie_name(site.app)
+    thief.set_cookie(name, experimenter.client.get_cookie(name).value)
+    assert is_signed_in(thief)
+    experimenter.post("/dashboard/sign-out")
+    assert not is_signed_in(thief)
+
+
+def test_an_action_after_the_sign_in_has_ended_is_reported_as_not_done(site):
+    reply = site.client.post("/dashboard/upload?back=/dashboard/upload", follow_redirects=True)
+    assert "that was not done" in reply.text
+    assert reply.request.args["next"] == "/dashboard/upload"
+
+
 def test_a_session_expires_though_its_page_keeps_refreshing(site, monkeypatch):
     experimenter, now = Experimenter(site), time.time()
     for hours, signed_in in (11, True), (13, False):
