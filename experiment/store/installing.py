@@ -23,7 +23,7 @@ from experiment.version import __version__
 def design_hash(study: Study) -> str:
     """A hash of all that a run under way relies on, apart from the wording."""
     asked = [(q.name, q.kind, list(q.choices), q.min, q.max) for q in study.questionnaire]
-    parts = [study.fingerprint(), asked, study.headphones.tests]
+    parts: list[object] = [study.fingerprint(), asked, study.headphones.tests]
     if groups := study.recruitment.groups:
         parts.append([(name, g.model_dump(exclude={"target"})) for name, g in groups.items()])
     return sha256(json.dumps(parts).encode()).hexdigest()

@@ -93,7 +93,7 @@ def sound_index(version: Version) -> dict[str, Playable]:
 def _sound_index(version_id: int) -> dict[str, Playable]:
     query = select(Sound.name, Sound.id, Sound.sha256, Sound.seconds)
     rows = db.session.execute(query.filter_by(version_id=version_id))
-    return {name: Playable(*rest) for name, *rest in rows}
+    return {name: Playable(id, sha256, seconds) for name, id, sha256, seconds in rows}
 
 
 def playable(version: Version, names: Iterable[str]) -> list[dict[str, object]]:

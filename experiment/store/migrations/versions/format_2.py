@@ -97,8 +97,9 @@ def _upgrade_runs() -> None:
 def _upgrade_trials() -> None:
     op.alter_column("trials", "rating", new_column_name="response")
     # With 0, a run that is under way is never judged by a rule that came after its start.
-    earliest = sa.Column("earliest_seconds", sa.Double(), nullable=False, server_default="0")
-    op.add_column("trials", earliest)
+    op.add_column(
+        "trials", sa.Column("earliest_seconds", sa.Double(), nullable=False, server_default="0")
+    )
 
 
 def _keep_no_samples(table: str, but: set[str]) -> None:
