@@ -37,11 +37,11 @@ def test_each_link_is_ready_to_copy(site, lab):
 
 def test_a_paused_or_closed_study_turns_newcomers_away_and_lets_others_finish(site, lab):
     under_way = site.visitor().start()
-    for door in ("paused", "closed"):
-        assert f"tiny is {door}" in words(lab.post(f"{STUDY}/door", door=door))
-        assert site.visitor().consent().json["refused"] == door
+    for status in ("paused", "closed"):
+        assert f"tiny is {status}" in words(lab.post(f"{STUDY}/status", status=status))
+        assert site.visitor().consent().json["refused"] == status
     assert under_way.finish().state["stage"] == "completed"
-    lab.post(f"{STUDY}/door", door="open")
+    lab.post(f"{STUDY}/status", status="open")
     assert site.visitor().consent().status_code == 200
 
 
@@ -73,12 +73,12 @@ def test_progress_counts_each_kind_of_run_and_keeps_sources_apart(site, database
         f"{participant(site, 7)} Under way 1 of 8",
     ):
         assert expected in said
-    set_of = {run["id"]: run["transposition_set"] for run in site.sql("SELECT * FROM runs")}
+    set_of = {run.id: run.assignment.get("transposition_set") for run in site.runs()}
     kept, active = [set_of[1], set_of[2]], [set_of[7]]
     rows = " ".join(f"{n} {kept.count(n)} {active.count(n)}" for n in (1, 2, 3, 4))
-    assert f"Not excluded Under way {rows} Drop-out" in said
+    assert f"Transposition set Level Completed, not excluded Under way {rows} Drop-out" in said
 
-    assert "Completed 3 of 9 Under way 1 Started 6" in words(lab.get("/dashboard/"))
+    assert "Towards target 2 of 9 Under way 1 Started 6" in words(lab.get("/dashboard/"))
     assert "Completed 1 Under way 0" in words(lab.get(f"{STUDY}/?source=pilot"))
     for page in (f"{STUDY}/?source=simulated", "/dashboard/runs/9"):
         assert "Simulated data." in words(lab.get(page))
@@ -103,6 +103,44 @@ def test_versions_are_shown_apart(site, lab):
     assert "Version 1 has 1 completed run" in words(lab.get(f"{STUDY}/results"))
     assert "Set <code>prolific_code</code> under" in lab.get(f"{STUDY}/").text
     assert lab.get(f"{STUDY}/?version=3").status_code == 404
+
+
+def test_the_studies_and_export_pages_count_every_version(site, lab):
+    site.visitor().start().finish()
+    site.visitor().start()
+    site.add(tempo=300)
+    site.visitor().start()
+    assert "Completed 1 Under way 2 Started 3" in words(lab.get("/dashboard/"))
+    said = words(lab.get(f"{STUDY}/export"))
+    assert "Participants 3 Pilots 0" in said
+    assert "All 2 versions: 3 runs, 1 completed Only version 2: 1 run, 0 completed" in said
+
+
+def test_only_a_study_without_participants_can_be_deleted(site, database, lab):
+    site.visitor().start(source="pilot", pilot_token=site.pilot_token).finish()
+    assert "Delete for good" in lab.get(f"{STUDY}/").text
+    assert "Nothing was deleted" in words(lab.post(f"{STUDY}/delete", confirmation="tin"))
+    for _ in range(2):
+        assert "tiny is deleted" in words(lab.post(f"{STUDY}/delete", confirmation="tiny"))
+    assert site.sql("SELECT * FROM versions") == site.sql("SELECT * FROM runs") == []
+
+    site.add()
+    site.visitor().consent()
+    assert "Delete for good" not in lab.get(f"{STUDY}/").text
+    assert "has participants" in words(lab.post(f"{STUDY}/delete", confirmation="tiny"))
+
+
+def test_progress_counts_each_group_against_its_target(site):
+    groups = {
+        "musicians": {"question": "music_training", "min": 5, "target": 3},
+        "others": {"question": "music_training", "max": 1},
+    }
+    site.add(background=["music_training"], recruitment={"groups": groups})
+    site.visitor().start({"music_training": 8}).finish()
+    site.visitor().start({"music_training": 0})
+    lab = Experimenter(site)
+    assert "musicians 1 of 3 0 others 0 1" in words(lab.get(f"{STUDY}/"))
+    assert "Group musicians" in words(lab.get("/dashboard/runs/1"))
 
 
 def test_a_participants_page_shows_the_consent_that_they_saw_and_all_they_gave(site):
@@ -153,7 +191,7 @@ def test_the_experimenters_decision_overrules_the_rules_and_reaches_the_export(s
     for decision, reason, shown, exported in (
         ("restore", " ", "Give a reason", "one rating throughout"),
         ("restore", "meant it", "Restored by you: meant it", ""),
-        ("exclude", "fire alarm", "Excluded by you: fire alarm", "fire alarm"),
+        ("exclude", "fire alarm", "Excluded by you: fire alarm", "excluded by the experimenter"),
         ("rules", "", "Excluded by the study's rules", "one rating throughout"),
     ):
         said, cell = decide(decision, reason)

@@ -92,7 +92,7 @@ def test_the_ids_for_payment_cover_every_version(site, database, lab):
     ids = lab.post(f"{STUDY}/export", what="recruiter_ids").text
     assert "first" in ids
     assert "second" in ids
-    table = lab.post(f"{STUDY}/export?version=1", what="ratings", one_version="on").text
+    table = lab.post(f"{STUDY}/export?version=1", what="ratings", versions="one").text
     assert list(csv.DictReader(io.StringIO(table))) == site.exported("tiny", "--study-version", "1")
 
 

@@ -37,16 +37,46 @@ def test_the_check_foretells_what_starting_does(site, database):
     change("Version 1 has no runs, so this replaces it", "replaced it", tempo=300)
     site.visitor("mine").start()
     site.sql("UPDATE versions SET software = '0.0'")  # an earlier release, with the same sound
-    change("stays at version 1", "still version 1", tempo=300, title="Mended")
+    change("stays at version 1", "still version 1", tempo=300, consent={"text": "Mended"})
     change("becomes version 2", "newcomers get version 2", tempo=200)
     assert site.visitor("mine").start().state["version"] == 2
+
+
+def test_each_differing_key_is_shown_with_whom_it_affects(site):
+    site.add("mine", steps=[1, 2])
+    site.visitor("mine").start().finish(lambda _: 3)
+    [run] = site.runs()
+    changed = tiny(steps=[1, 2], exclusion={"on": ["one_rating"]})
+    said = words(send(Experimenter(site), {"mine.toml": changed.encode()}))
+    assert 'exclusion.on [] ["one_rating"] Everybody in version 1' in said
+    assert f"It excludes 1 participant ({run.participant})" in said
+
+
+def test_reopening_a_full_study_takes_a_decision(site):
+    site.add("mine", recruitment={"target": 1})
+    site.visitor("mine").start().finish()
+    lab, files = Experimenter(site), {"mine.toml": tiny(recruitment={"target": 2}).encode()}
+    seal = hidden_value(send(lab, files), "checked")
+    assert "Nothing was changed. Tick the box" in words(send(lab, files, checked=seal))
+    assert site.visitor("mine").consent().json["refused"] == "full"
+    send(lab, files, checked=seal, reopen="on")
+    assert site.visitor("mine").consent().status_code == 200
+
+
+def test_a_newcomer_does_not_undo_the_check(site):
+    site.add("mine")
+    site.visitor("mine").start()
+    lab, files = Experimenter(site), {"mine.toml": tiny(tempo=300).encode()}
+    seal = hidden_value(send(lab, files), "checked")
+    site.visitor("mine").start()
+    assert send(lab, files, checked=seal).json == {"next": "/dashboard/studies/mine/"}
 
 
 def test_only_what_was_checked_is_started(site):
     lab = Experimenter(site)
     seal = hidden_value(send(lab, {"mine.toml": tiny().encode()}), "checked")
     again = send(lab, {"mine.toml": tiny(tempo=300).encode()}, checked=seal)
-    assert "This is a new study" in words(again)
+    assert "Nothing was started, because the study has changed" in words(again)
     assert site.sql("SELECT * FROM versions") == []
 
 

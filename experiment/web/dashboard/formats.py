@@ -5,12 +5,11 @@ import time
 
 from markupsafe import Markup, escape
 
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+from experiment.words import counted
 
 
 def duration(seconds: float) -> str:
+    """A length of time in the unit that suits it, as in "12 min"."""
     minutes = round(seconds / 60)
     if round(seconds) < 60:
         text = f"{max(0, round(seconds))} s"
@@ -24,17 +23,34 @@ def duration(seconds: float) -> str:
 
 
 def ago(moment: float) -> str:
+    """How long ago a moment was."""
     seconds = time.time() - moment
     return "just now" if seconds < 60 else f"{duration(seconds)} ago"
 
 
 def utc(moment: float) -> str:
+    """A moment's date and time, to the minute."""
     return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(moment))
 
 
 def figure(number: float) -> str:
-    """With a true minus sign, and no decimals on a whole number."""
+    """A number with a true minus sign, and at most two decimals."""
     return f"{round(number, 2):.10g}".replace("-", "−")
+
+
+def cell(value: object) -> str:
+    """A table's value of any kind, short enough to show."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return figure(value)
+    text = "" if value is None else str(value)
+    return text if len(text) <= 40 else f"{text[:39]}…"
+
+
+def words(name: str) -> str:
+    """A name such as `block_order` as a heading: "Block order"."""
+    return name.replace("_", " ").capitalize()
 
 
 def with_code(message: str) -> Markup:
@@ -44,7 +60,9 @@ def with_code(message: str) -> Markup:
 
 FILTERS = {
     "with_code": with_code,
-    "counted": count,
+    "counted": counted,
+    "words": words,
+    "cell": cell,
     "duration": duration,
     "ago": ago,
     "utc": utc,

@@ -1,6 +1,6 @@
 """What the dashboard's pages share: their guard, their errors, and whose data they show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -13,7 +13,8 @@ from experiment.errors import InputError
 from experiment.store.models import Source, Version
 from experiment.store.places import why_not_admitting
 from experiment.store.progress import Tally, tallies
-from experiment.store.studies import all_versions
+from experiment.store.studies import all_versions, plan_of
+from experiment.web.security import is_public
 from experiment.web.sign_in import guard
 
 SOURCES: dict[Source, str] = {
@@ -24,6 +25,7 @@ SOURCES: dict[Source, str] = {
 
 
 def new_blueprint(name: str, **limits: int) -> Blueprint:
+    """A blueprint of dashboard pages: behind the sign-in, and showing InputError as a message."""
     blueprint = Blueprint(name, __name__, url_prefix="/dashboard")
     guard(blueprint, **limits)
     blueprint.register_error_handler(InputError, _explain)
@@ -39,6 +41,11 @@ def typed(field: str) -> str:
     return request.form.get(field, "").replace("\0", "")
 
 
+def summed(counts: Iterable[Tally]) -> Tally:
+    """Several versions' counts, added up."""
+    return Tally(*map(sum, zip(*counts, strict=True)))
+
+
 @dataclass
 class Scope:
     """One source's data in one version of a study. A page never mixes two."""
@@ -48,7 +55,7 @@ class Scope:
 
     @classmethod
     def chosen(cls, name: str, choice: Mapping[str, str]) -> "Scope":
-        """By `version` and `source`; without them, the latest version's participants."""
+        """By `version` and `source`; without them, the current version's participants."""
         versions = {str(v.number): v for v in all_versions() if v.name == name}
         version = versions.get(choice.get("version") or next(iter(versions), ""))
         source = next((s for s in SOURCES if s == choice.get("source", "participant")), None)
@@ -58,19 +65,31 @@ class Scope:
 
     @cached_property
     def versions(self) -> list[Version]:
-        """The study's, the latest first."""
+        """All the study's versions, beginning with the one that newcomers get."""
         return [version for version in all_versions() if version.name == self.version.name]
 
     @property
-    def door(self) -> str:
-        return why_not_admitting(self.versions[0]) or "open"
+    def status(self) -> str:
+        """Whether newcomers are admitted: "open", or the reason why not."""
+        return why_not_admitting(self.versions[0], public=is_public()) or "open"
+
+    @cached_property
+    def factors(self) -> list[str]:
+        """The names of the factors on which this version's participants differ."""
+        cells = [cell._asdict() for cell in plan_of(self.version).cells]
+        return [name for name in cells[0] if len({cell[name] for cell in cells}) > 1]
 
     @cached_property
     def _tallies(self) -> dict[tuple[int, Source], Tally]:
         return tallies()
 
     def tally(self, source: Source | None = None, version: Version | None = None) -> Tally:
+        """The counts of runs in one version; by default, those that the page shows."""
         return self._tallies[(version or self.version).id, source or self.source]
+
+    def total(self, source: Source | None = None) -> Tally:
+        """The counts of runs in all of the study's versions."""
+        return summed(self.tally(source, version) for version in self.versions)
 
     def url(self, endpoint: str, **changes: Any) -> str:
         """A page of this study that shows the same data, but for the changes."""
@@ -82,17 +101,21 @@ class Scope:
         return url_for(endpoint, name=self.version.name, **query)
 
     def render(self, template: str, **context: Any) -> str:
+        """Render one of the dashboard's templates for this study."""
         context |= {"scope": self, "study": self.version.study, "sources": SOURCES}
         return render_template(f"dashboard/{template}.html", **context)
 
 
 class Page(NamedTuple):
+    """One page of a long list."""
+
     entries: Sequence[Any]
     number: int
     last: int
 
 
 def asked_page(entries: Sequence[Any], size: int) -> Page:
+    """The page of the list that the address names, or else the nearest that exists."""
     last = max(1, ceil(len(entries) / size))
     number = min(max(1, request.args.get("page", 1, type=int)), last)
     return Page(entries[(number - 1) * size : number * size], number, last)

@@ -12,7 +12,7 @@ from experiment.measures.predictors import PREDICTORS, check_predictors
 from experiment.store.instance import instance_folder
 from experiment.store.models import Source, Version
 from experiment.store.progress import tallies
-from experiment.store.studies import all_versions, latest_versions
+from experiment.store.studies import all_versions, current_versions
 from experiment.web.dashboard import job_functions
 from experiment.web.dashboard.job_functions import SimulatedRatings, StoredRatings
 from experiment.web.dashboard.jobs import job
@@ -55,7 +55,7 @@ def fit(name: str) -> Response:
         source=source,
         stem=_stem(scope.version, source),
         other_ratings=_other_ratings(scope),
-        studies=latest_versions(),
+        studies=current_versions(),
     )
 
 
@@ -84,7 +84,7 @@ def export(name: str) -> Response:
     scope, file = Scope.chosen(name, request.args), _EXPORTS.get(typed("what"))
     if file is None:
         abort(400, f"What can be exported: {', '.join(_EXPORTS)}.")
-    one_version = "one_version" in request.form
+    one_version = typed("versions") == "one"
     stored = _stored(scope, one_version)
     with job() as work:
         if typed("what") == "recruiter_ids":

@@ -6,8 +6,7 @@ from flask import Response, abort, request
 
 from experiment.design.columns import TABLE_PREDICTORS
 from experiment.measures.predictors import PAPER_PREDICTORS, PREDICTORS
-from experiment.store.sounds import plan_of
-from experiment.store.studies import sounds_of
+from experiment.store.studies import plan_of, sounds_of
 from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint
 
 PAGE_SIZE = 36  # one standard of the paper's design

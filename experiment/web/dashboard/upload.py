@@ -32,21 +32,30 @@ def _too_large(_: RequestEntityTooLarge) -> ResponseReturnValue:
 
 @blueprint.get("/upload")
 def page() -> str:
+    """Show the form for uploading a study."""
     return _page()
 
 
 @blueprint.post("/upload")
 def receive() -> ResponseReturnValue:
+    """Check a study and show what it would change. Start it once exactly that is confirmed."""
     with job():  # for its place: loading and mixing a large study is real work
         study_file = load_upload(_files())
-        foreseen = preview_install(study_file)
-        seal = _seal(study_file, foreseen)
-        # If the files or the instance changed since the check, it is shown again instead.
-        if typed("checked") == seal:
+        preview = preview_install(study_file)
+        seal = _seal(study_file, preview)
+        confirmed = typed("checked") == seal
+        if confirmed and (not preview.reopens or "reopen" in request.form):
             flash(install(study_file).message)
             return {"next": url_for("studies.overview", name=study_file.study.name)}
         check = check_study(study_file)
-    return _page(check=check, foreseen=foreseen, seal=seal, high_vif=HIGH_VIF)
+    return _page(
+        check=check,
+        preview=preview,
+        seal=seal,
+        outdated=bool(typed("checked")) and not confirmed,
+        undecided=confirmed,
+        high_vif=HIGH_VIF,
+    )
 
 
 def _page(**check: object) -> str:
@@ -63,5 +72,8 @@ def _files() -> dict[str, bytes]:
     return files
 
 
-def _seal(study_file: StudyFile, foreseen: Preview) -> str:
-    return sha256(f"{foreseen} {study_file.study.model_dump_json()}".encode()).hexdigest()
+def _seal(study_file: StudyFile, preview: Preview) -> str:
+    """A hash of what was shown, without the counts of people, which move while a study runs."""
+    keys = [(each.key, each.old, each.new) for each in preview.differences]
+    shown = preview.number, preview.change, preview.reopens, keys
+    return sha256(f"{shown} {study_file.study.model_dump_json()}".encode()).hexdigest()
