@@ -18,9 +18,9 @@ from tests.support.site import Site
 
 def test_scripts_keep_their_type_whatever_the_registry_says(tmp_path):
     mimetypes.add_type("text/plain", ".js")
-    with closing(Site(tmp_path / "instance")) as site:
-        with site.client.get("/static/participant/main.js") as reply:
-            assert reply.mimetype == "text/javascript"
+    site = Site(tmp_path / "instance")
+    with closing(site), site.client.get("/static/participant/main.js") as reply:
+        assert reply.mimetype == "text/javascript"
 
 
 def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path):
