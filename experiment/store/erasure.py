@@ -4,7 +4,6 @@ The table `erased_runs` lists hashes of random values that belonged to erased ru
 nothing of the person, and match nothing but that run's row in an earlier backup.
 """
 
-from hashlib import sha256
 
 from sqlalchemy import Connection, Row, delete, insert, select
 
@@ -12,6 +11,7 @@ from experiment.store.database import db, writing
 from experiment.store.enrolment import runs_with_id
 from experiment.store.models import ErasedRun, Erasure, Run, SupersededToken, Trial
 from experiment.store.secure_erase import scrub_if_due
+from experiment.store.tokens import token_hash
 
 
 def erase(participant: str) -> None:
@@ -23,10 +23,10 @@ def erase(participant: str) -> None:
         same_id = runs_with_id(run.version.name, run.via, run.recruiter_id)
         runs = [run, *(other for other in same_id if other.ending == "replaced")]
         ids = [run.id for run in runs]
-        # The tokens' hashes let a withdrawal that is sent twice be told the truth twice.
+        # The tokens, hashed once more, let a repeated withdrawal be told the truth again.
         earlier = select(SupersededToken.token_sha256).where(SupersededToken.run_id.in_(ids))
         tokens = [*(run.token_sha256 for run in runs), *connection.scalars(earlier)]
-        _remove(connection, ids, {*tokens, *map(_mark, runs)})
+        _remove(connection, ids, {*map(token_hash, tokens), *map(_mark, runs)})
     scrub_if_due()
 
 
@@ -45,7 +45,7 @@ def erase_listed(connection: Connection, erasures: set[str]) -> int:
 
 def _mark(run: Run | Row[int, str, str]) -> str:
     """Unlike a run's token, these two stay the same for its whole life."""
-    return sha256(f"{run.participant} {run.personal_code}".encode()).hexdigest()
+    return token_hash(f"{run.participant} {run.personal_code}")
 
 
 def _remove(connection: Connection, run_ids: list[int], new_marks: set[str]) -> None:

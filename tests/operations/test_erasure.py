@@ -88,7 +88,7 @@ def test_an_export_or_a_crash_only_puts_it_off(lab):
     leaver, stayer = (take_part(lab, random.Random(seed)) for seed in (4, 5))
     with reading(lab):
         assert leaver.send("DELETE", "run").status_code == 200
-        assert leaver.state["refused"] == "bad_link"
+        assert leaver.state["refused"] == "erased"
         assert take_part(lab, random.Random(6)).state["stage"] == "completed"
         assert lab.sql("SELECT id FROM erasures")
     with ForkedServer(lab.folder, "tiny") as server:
