@@ -30,7 +30,7 @@ def require_run(token: str) -> Run:
 
 def why_no_run(token: str) -> Refused:
     """The refusal for a token that opens no run."""
-    if db.session.get(ErasedRun, token_hash(token)):
+    if db.session.get(ErasedRun, token_hash(token_hash(token))):  # not even its hash is kept
         return Refused("erased", "This run has been erased.")
     if db.session.get(SupersededToken, token_hash(token)):
         return Refused("reissued", "This run has a new private link.")
