@@ -71,20 +71,6 @@ class HeadphoneTest:
             if max(Counter(SOUNDS[name].answer for name in names).values()) < self.needed:
                 return names
 
-    # OLD
-    @property
-    def sounds(self) -> int:
-        return min(12, len(self.pool))
-
-    def target(self, index: int) -> int:
-        return SOUNDS[f"headphones/{self.name}/{index}"].answer
-
-    def samples(self, index: int) -> Samples:
-        return SOUNDS[f"headphones/{self.name}/{index}"].render()
-
-
-SECONDS = 4.0  # OLD
-
 
 def _tones(gains: tuple[tuple[float, ...], ...]) -> list[Samples]:
     """Which tone is softest? From loudspeakers the antiphase one cancels, and seems so."""

@@ -1,4 +1,4 @@
-"""The questionnaire: what can be asked, and what counts as an answer."""
+"""Questions about the participant: what can be asked, and what counts as an answer."""
 
 from typing import Annotated, Literal, Self
 
@@ -15,8 +15,10 @@ Line = Annotated[str, Field(min_length=1, max_length=2000)]
 
 
 class Question(Section):
+    """One question, whose answer becomes a column of the export."""
+
     name: str = Field(
-        pattern=r"^[a-z][a-z0-9_]{0,39}$",
+        pattern=r"^[a-z][a-z0-9_]{0,62}$",
         description="The answer's column in the export: lower-case letters, digits and _.",
     )
     kind: Literal["choice", "number", "text"] = Field(description="The kind of answer.")
@@ -46,6 +48,7 @@ class Question(Section):
         return self
 
     def accepts(self, answer: Answer) -> bool:
+        """Whether the page could have sent this answer."""
         if answer is None:
             return not self.required
         if not isinstance(answer, str):

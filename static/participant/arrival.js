@@ -1,5 +1,6 @@
 /** How the person came, and which run this browser holds for them. */
 
+import { never } from "./screens.js";
 import { RECRUITERS, settings } from "./settings.js";
 import { inBrowser, inTab } from "./storage.js";
 
@@ -10,7 +11,7 @@ import { inBrowser, inTab } from "./storage.js";
  * @property {string | null} [study]
  * @property {string | null} [session]
  * @property {string | null} [pilotToken]
- * @property {string} [token] From a private link.
+ * @property {string} [token] From a private link. Empty if the link was damaged.
  */
 
 /**
@@ -26,8 +27,9 @@ export function outsideId(text) {
 /** @returns {Arrival | null} */
 function fromAddress() {
   const query = new URLSearchParams(location.search);
-  const token = new URLSearchParams(location.hash.slice(1)).get("run");
-  if (token !== null) return { via: "private", token };
+  const link = new URLSearchParams(location.hash.slice(1)).get("run");
+  // A link that was copied out of a sentence may end in a full stop, a bracket or a quote.
+  if (link !== null) return { via: "private", token: /^[0-9a-f]{32}/.exec(link)?.[0] ?? "" };
   if (query.has("pilot")) return { via: "pilot", pilotToken: query.get("pilot") };
   if (query.has("survey_code")) return { via: "sona", id: outsideId(query.get("survey_code")) };
   if (!query.has("PROLIFIC_PID")) return null;
@@ -38,15 +40,19 @@ function fromAddress() {
 /** @param {string} via */
 const latestKey = (via) => `arrival ${settings.root}${settings.study} ${via}`;
 
+const fresh = fromAddress();
+
+/** Whether the address held the person's token. One that the browser's history kept does not. */
+export const cameByPrivateLink = fresh?.via === "private";
+
 function arrive() {
   const query = new URLSearchParams(location.search);
   const named = ["lab", "prolific", "sona", "pilot", "private"].find((via) => via === query.get("via"));
-  const fresh = fromAddress();
   const via = fresh?.via ?? named ?? "link";
   // Only the way in stays in the address bar. That is enough to find the run after a reload.
   const kept = new URLSearchParams(via === "link" ? {} : { via });
   if (query.has("v")) kept.set("v", String(settings.version));
-  history.replaceState(null, "", location.pathname + (`${kept}` && `?${kept}`));
+  history.replaceState(history.state, "", location.pathname + (`${kept}` && `?${kept}`));
   /** @type {Arrival} */
   const found = fresh ?? inTab.get(latestKey(via)) ?? inBrowser.get(latestKey(via)) ?? { via };
   inTab.set(latestKey(via), found);
@@ -75,7 +81,9 @@ export function remember(token) {
  */
 export function forget(token) {
   for (const key of inBrowser.keys("run ")) if (inBrowser.get(key) === token) inBrowser.remove(key);
-  if (token) inBrowser.remove(`trial ${token}`);
+  for (const key of inBrowser.keys("arrival ")) if (token && inBrowser.get(key).token === token) inBrowser.remove(key);
+  inBrowser.remove(`trial ${token}`);
+  inTab.remove(`answers ${token}`);
   const key = latestKey(arrival.via);
   if (inBrowser.get(key)?.id === arrival.id) inBrowser.remove(key);
   inTab.remove(key);
@@ -86,6 +94,8 @@ export function loadVersion(version) {
   const address = new URL(location.href);
   if (version) address.searchParams.set("v", String(version));
   else address.searchParams.delete("v");
-  location.replace(address);
-  return /** @type {Promise<never>} */ (new Promise(() => {}));
+  inTab.set(latestKey(arrival.via), arrival); // with any ID that was typed in
+  history.replaceState(history.state, "", address);
+  location.reload();
+  return never();
 }

@@ -1,25 +1,34 @@
-/** The row of numbered buttons. It takes one answer at a time, and none while it is locked. */
+/** The row of answer buttons, and the replay button. They take one answer at a time, and none while locked. */
 
-import { element, ended } from "./screens.js";
+import { pressTime, settle } from "./presses.js";
+import { dialogIsOpen, element, ended } from "./screens.js";
 
 /** @typedef {import("./settings.js").Choice} Choice */
 
 const OVERHANG_PX = 8; // of a caption at the row's end, into the card's padding
 
+/** The value of a press on the replay button. */
+export const REPLAY = null;
+
 const row = element("choices");
+const replay = element("replay");
 let byKey = false;
-/** @type {((value: number, time: number) => void) | null} */
+/** @type {((value: number | null, time: number) => void) | null} */
 let accept = null;
 let unlockedAt = 0;
-let pressedAt = 0;
 
 /**
  * @param {string} prompt
  * @param {Choice[]} choices
+ * @param {object} [options]
+ * @param {boolean} [options.isScale] Buttons show their numbers, with the labels beneath.
+ * @param {boolean} [options.hasReplay]
  */
-export function offer(prompt, choices) {
+export function offer(prompt, choices, { isScale = true, hasReplay = false } = {}) {
   element("prompt").textContent = prompt;
-  row.replaceChildren(...choices.map(choiceElement));
+  row.replaceChildren(...choices.map((choice) => choiceElement(choice, isScale)));
+  row.classList.toggle("labelled", !isScale);
+  replay.hidden = !hasReplay;
   byKey = choices.length > 0 && choices.every(({ value }) => value >= 0 && value <= 9);
   row.hidden = choices.length === 0;
   element("keys-hint").hidden = !byKey;
@@ -29,20 +38,26 @@ export function offer(prompt, choices) {
 
 /** Buttons of unequal size could bias ratings, so a row that does not fit becomes a column. */
 function layOut() {
-  row.classList.remove("column");
+  element("listening").classList.remove("column");
   const captions = [...row.querySelectorAll("span:not(:empty)")]
     .map((caption) => caption.getBoundingClientRect())
     .sort((a, b) => a.left - b.left);
   const overlap = captions.some((box, index) => index > 0 && box.left < captions[index - 1].right);
-  row.classList.toggle("column", overlap || row.scrollWidth > row.clientWidth + OVERHANG_PX);
+  const clipped = [...row.querySelectorAll("button")].some((button) => button.scrollWidth > button.clientWidth);
+  const tooWide = row.scrollWidth > row.clientWidth + OVERHANG_PX;
+  element("listening").classList.toggle("column", overlap || clipped || tooWide);
 }
 
-/** @param {Choice} choice */
-function choiceElement({ value, label }) {
-  const button = Object.assign(document.createElement("button"), { textContent: value, value });
-  const caption = Object.assign(document.createElement("span"), { textContent: label });
+/**
+ * @param {Choice} choice
+ * @param {boolean} isScale
+ */
+function choiceElement({ value, label }, isScale) {
+  const [onButton, beneath] = isScale ? [value, label] : [label, value];
+  const button = Object.assign(document.createElement("button"), { textContent: onButton, value });
+  const caption = Object.assign(document.createElement("span"), { textContent: beneath });
   caption.setAttribute("aria-hidden", "true");
-  button.setAttribute("aria-label", `${value} ${label}`.trim());
+  if (isScale) button.setAttribute("aria-label", `${value} ${label}`.trim());
   const box = document.createElement("div");
   box.append(button, caption);
   return box;
@@ -50,13 +65,17 @@ function choiceElement({ value, label }) {
 
 /**
  * Unlocks the buttons for one answer.
- * @returns {Promise<{value: number, time: number}>}
+ * @param {boolean} [mayReplay]
+ * @returns {Promise<{value: number | null, time: number}>}
  */
-export function answer() {
+export function answer(mayReplay = false) {
   setLocked(false);
+  replay.setAttribute("aria-disabled", String(!mayReplay));
   unlockedAt = performance.now();
   element("prompt").focus({ preventScroll: true });
+  const scrolledTo = scrollY;
   row.scrollIntoView({ block: "nearest" }); // no end of the scale may be out of sight
+  if (scrollY !== scrolledTo) settle();
   return new Promise((resolve) => {
     accept = (value, time) => resolve({ value, time });
   });
@@ -68,7 +87,7 @@ export function answer() {
  */
 function setLocked(locked) {
   element("listening").classList.toggle("answering", !locked);
-  for (const button of row.querySelectorAll("button")) {
+  for (const button of element("listening").querySelectorAll("button")) {
     button.setAttribute("aria-disabled", String(locked));
     if (!locked) button.classList.remove("chosen");
   }
@@ -80,7 +99,8 @@ function setLocked(locked) {
  */
 function choose(button, time) {
   if (!button || !accept || time < unlockedAt || ended.signal.aborted) return;
-  accept(Number(button.value), time);
+  if (button.getAttribute("aria-disabled") === "true") return;
+  accept(button === replay ? REPLAY : Number(button.value), time);
   accept = null;
   setLocked(true);
   button.classList.add("chosen");
@@ -88,18 +108,13 @@ function choose(button, time) {
 }
 
 new ResizeObserver(layOut).observe(element("prompt"));
-row.addEventListener("pointerdown", (event) => (pressedAt = event.timeStamp));
-row.addEventListener("click", (event) => {
-  // A keyboard or a screen reader clicks with no pointer. A finger may have been down for a while.
-  const time = event.detail > 0 && pressedAt ? pressedAt : event.timeStamp;
-  pressedAt = 0;
-  choose(/** @type {HTMLElement} */ (event.target).closest("button"), time);
+element("listening").addEventListener("click", (event) => {
+  choose(/** @type {HTMLElement} */ (event.target).closest("button"), pressTime(event));
 });
 
 addEventListener("keydown", (event) => {
-  if (event.repeat && event.key === "Enter") event.preventDefault(); // or it clicks again and again
   const modified = event.ctrlKey || event.metaKey || event.altKey;
-  if (event.repeat || modified || !byKey || document.querySelector("dialog[open]")) return;
+  if (event.repeat || modified || !byKey || dialogIsOpen()) return;
   // On many keyboards the number row types something else, so its position counts too.
   const digit = /^\d$/.exec(event.key)?.[0] ?? /^Digit(\d)$/.exec(event.code)?.[1];
   choose(row.querySelector(`button[value="${digit}"]`), event.timeStamp);

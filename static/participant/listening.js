@@ -1,6 +1,6 @@
 /** The listening screen: progress, and a sound that is offered until it is heard whole. */
 
-import { play, wake } from "./player.js";
+import { outputLatency, play, wake } from "./player.js";
 import { element, keepQuiet, message, show } from "./screens.js";
 import { say, settings } from "./settings.js";
 import { nextBuffer } from "./sounds.js";
@@ -8,6 +8,7 @@ import { nextBuffer } from "./sounds.js";
 /** @typedef {import("./settings.js").Sound} Sound */
 
 const ANSWER_SECONDS = 1.5;
+const PLAYING = { background: "var(--accent)", color: "#fff", outline: "2px solid var(--accent)" };
 
 /**
  * @param {number} number
@@ -42,15 +43,48 @@ export async function introduce(topic, { button = "start", text = say(topic) } =
  * @param {{onStart?: () => void, onInterruption?: () => void}} [observer]
  */
 export async function hear(upcoming, { onStart, onInterruption } = {}) {
+  const { seconds, melodies = [] } = upcoming[0];
   for (;;) {
+    element("melodies").hidden = melodies.length < 2;
     show("listening");
-    const buffer = await nextBuffer(upcoming);
+    const buffer = await bufferOrWait(upcoming);
     keepQuiet(true);
-    const timing = { delay: settings.pause, seconds: upcoming[0].seconds, onStart };
-    const endedAt = await play(buffer, timing);
+    /** @type {Animation[]} */
+    let highlights = [];
+    const started = () => {
+      highlights = melodies.length < 2 ? [] : melodies.map(highlight);
+      onStart?.();
+    };
+    const endedAt = await play(buffer, { delay: settings.pause, seconds, onStart: started });
+    for (const animation of highlights) animation.cancel();
     keepQuiet(false);
     if (endedAt !== null) return endedAt;
     onInterruption?.();
     await introduce("interrupted", { button: "continue" });
   }
+}
+
+/**
+ * Says so if the sound is late. The listener may then have looked away, so it plays on a press.
+ * @param {Sound[]} upcoming
+ */
+async function bufferOrWait(upcoming) {
+  let wasLate = false;
+  const buffer = await nextBuffer(upcoming, () => {
+    wasLate = true;
+    message("sound_late");
+  });
+  if (wasLate) await introduce("sound_ready", { button: "continue" });
+  show("listening");
+  return buffer;
+}
+
+/**
+ * Marks a melody's label while it plays. An animation changes nothing that a screen reader watches.
+ * @param {[number, number]} span Seconds from the start of the sound.
+ * @param {number} index
+ */
+function highlight([start, end], index) {
+  const timing = { delay: 1000 * (start + outputLatency()), duration: 1000 * (end - start) };
+  return element("melodies").children[index].animate([PLAYING, PLAYING], timing);
 }

@@ -2,68 +2,87 @@
 
 import { arrival, forget, remember } from "./arrival.js";
 import { enter } from "./entry.js";
-import { goodbye, nextInLab, offerWithdrawal } from "./leaving.js";
-import { insist, Refusal } from "./network.js";
-import { claimThisTab } from "./one-tab.js";
+import { finish, goodbye, offerWithdrawal, resumeWithdrawals } from "./leaving.js";
+import { Refusal, request } from "./network.js";
 import { flush, outbox } from "./outbox.js";
 import { askQuestions } from "./questionnaire.js";
-import { element, ended, halt, message, pressed, show } from "./screens.js";
-import { settings } from "./settings.js";
-import { describeDevice, setVolume, testHeadphones } from "./sound-check.js";
+import { element, ended, message, pressed, show } from "./screens.js";
+import { fill, settings } from "./settings.js";
+import { describeDevice, setVolume, soundsLeft, testHeadphones } from "./sound-check.js";
 import { prepare } from "./sounds.js";
-import { rate, train } from "./trials.js";
+import { connectTabs, inTab } from "./storage.js";
+import { runTrials, train } from "./trials.js";
 
 async function run() {
   claimThisTab();
   prepare([settings.volume]);
   element("pilot").hidden = arrival.via !== "pilot";
+  await resumeWithdrawals();
   let { token, state } = await enter();
   element("pilot").hidden = !state.pilot;
   remember(token);
-  offerWithdrawal(token);
+  offerWithdrawal(token, state);
   outbox.addEventListener("refused", (event) => {
     const { detail } = /** @type {CustomEvent} */ (event);
     if (detail.token === token) stop(new Refusal(detail.reason));
   });
-  /** @type {(route: string, body?: object) => Promise<typeof state>} */
-  const send = (route, body = {}) => insist(token, "POST", `run/${route}`, body);
 
-  if (state.stage === "questions") state = await send("answers", { answers: await askQuestions() });
+  if (state.stage === "questions") {
+    state = await request(token, "POST", "run/answers", { answers: await askQuestions(token) });
+    inTab.remove(`answers ${token}`);
+  }
   if (["headphones", "instructions"].includes(state.stage)) {
-    const later = state.headphones?.sounds ?? [];
+    const later = state.headphones ? soundsLeft(state.headphones) : [];
     prepare([settings.volume, ...later]);
-    show("instructions");
-    await pressed(element("understood"));
+    if (settings.instructions) await instruct(settings.instructions);
     await setVolume(later);
     describeDevice(token);
   } else if (state.trials && arrival.via === "private") {
     await setVolume([]); // this may be another device
     describeDevice(token);
   }
-  while (state.stage === "headphones") {
-    prepare(state.headphones.sounds);
-    state = await send("headphones", await testHeadphones(state.headphones));
-  }
-  if (state.stage === "instructions") state = await send("start");
+  while (state.stage === "headphones") state = await testHeadphones(token, state);
+  if (state.stage === "instructions") state = await request(token, "POST", "run/start", {});
+  // Instructions that differ between listeners are known only now that the run has its levels.
+  if (state.instructions && !state.trials?.some(({ rated }) => rated)) await instruct(state.instructions);
   if (state.stage === "training") await train(token, state);
   while (state.trials) {
-    await rate(token, state.trials);
+    await runTrials(token, state);
     message("saving");
     await flush();
-    state = await insist(token, "GET", "run");
+    state = await request(token, "GET", "run");
   }
 
   if (arrival.via === "lab") forget(token);
-  await goodbye(state.stage === "completed" ? "end" : state.stage, state);
+  await finish(state);
+}
+
+/** @param {string} text */
+function instruct(text) {
+  element("instructions-text").textContent = fill(text, settings.in_instructions);
+  show("instructions");
+  return pressed(element("understood"));
+}
+
+/** Only the newest tab plays. (Web Locks would need HTTPS, which a lab's own network may lack.) */
+function claimThisTab() {
+  const opened = Date.now() + Math.random();
+  const announce = connectTabs((otherOpened) => {
+    if (ended.signal.aborted) return;
+    if (otherOpened < opened) announce(opened);
+    else goodbye("other_tab", { button: "continue_here", last: true });
+  });
+  announce(opened);
 }
 
 /** @param {unknown} error */
 function stop(error) {
   if (ended.signal.aborted) return;
-  const reason = error instanceof Refusal ? error.message : "";
+  const refusal = error instanceof Refusal ? error.message : "";
+  const reason = refusal === "erased" ? "bad_link" : refusal;
   if (reason === "conflict") location.reload(); // the server knows better where the run stands
-  else if (`${reason}_heading` in settings.words) halt(reason, nextInLab());
-  else halt("failed", "continue");
+  else if (`${reason}_heading` in settings.words) goodbye(reason, { last: true });
+  else goodbye("failed", { button: "continue", last: true });
   if (!reason) console.error(error);
 }
 

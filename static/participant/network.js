@@ -1,12 +1,12 @@
 /** Requests that outlast a bad network. Every route is safe to repeat, so they try until it works. */
 
-import { notify } from "./screens.js";
+import { lockedDuring, notify } from "./screens.js";
 import { settings } from "./settings.js";
 
 const STALL_MS = 8000;
 const LONGEST_WAIT_MS = 4000;
 
-/** The server's considered no. Asking again would not help. */
+/** The server refused, so asking again would not help. The message is its reason, such as "full". */
 export class Refusal extends Error {}
 
 /** @param {number} ms */
@@ -42,7 +42,7 @@ export async function download(path, options) {
  * @param {(failures: number) => Promise<T>} attempt
  * @param {() => void} [onFailure]
  */
-export async function persist(attempt, onFailure) {
+export async function retry(attempt, onFailure) {
   for (let failures = 0; ; failures++) {
     try {
       return await attempt(failures);
@@ -62,7 +62,7 @@ export async function persist(attempt, onFailure) {
  * @param {string} route
  * @param {object} [body]
  */
-export async function ask(token, method, route, body) {
+export async function requestOnce(token, method, route, body) {
   const response = await download(`api/${route}`, {
     method,
     cache: "no-store", // or a proxy's cacheable error page would answer every retry
@@ -76,12 +76,12 @@ export async function ask(token, method, route, body) {
 }
 
 /**
- * Asks until the server answers, and says so on the page meanwhile.
- * @param {Parameters<typeof ask>} request
+ * Asks until the server answers. Meanwhile the screen is locked, and says if there is no connection.
+ * @param {Parameters<typeof requestOnce>} details
  */
-export async function insist(...request) {
+export async function request(...details) {
   try {
-    return await persist(() => ask(...request), () => notify("connecting", true));
+    return await lockedDuring(retry(() => requestOnce(...details), () => notify("connecting", true)));
   } finally {
     notify("connecting", false);
   }

@@ -1,19 +1,26 @@
 /** Playing a sound on the audio clock, and knowing whether it was heard to its end. */
 
 import { sleep } from "./network.js";
-import { ended } from "./screens.js";
+import { dialogIsOpen, ended, never } from "./screens.js";
 
 const LEAD_IN_SECONDS = 0.5;
 const SHORTEST_DELAY_SECONDS = 0.05;
-const WAKE_MS = 3000;
+const WAKE_MS = 1500;
 const LAG_MS = 500; // how far the audio clock may fall behind the wall's before it has stopped
 const HISS = 3e-5; // one step of a 16-bit sample
 
-export const context = new AudioContext();
-ended.signal.addEventListener("abort", () => context.close());
+export let context = new AudioContext();
+ended.signal.addEventListener("abort", () => {
+  context.close();
+  letScreenSleep();
+});
 
 /** @type {AudioBufferSourceNode | undefined} */
 let hiss;
+/** @type {Promise<void> | undefined} */
+let waking;
+/** @type {Promise<WakeLockSentinel | undefined> | undefined} */
+let wakeLock;
 let awakeFrom = 0;
 let interruptCurrent = () => {};
 
@@ -21,12 +28,41 @@ let interruptCurrent = () => {};
 export async function wake() {
   // Without playback mode, an iPhone's silent switch mutes Web Audio.
   if ("audioSession" in navigator) Object.assign(Object(navigator.audioSession), { type: "playback" });
-  context.resume();
+  waking ??= startClock().finally(() => (waking = undefined));
+  await waking;
+  awakeFrom = context.currentTime + LEAD_IN_SECONDS;
+}
+
+/** iOS can report a running context whose clock is frozen. Resuming alone does not mend that. */
+async function startClock() {
+  if (await resumes()) return;
+  await Promise.race([context.suspend().catch(() => {}), sleep(WAKE_MS)]);
+  if (await resumes()) return;
+  context.close().catch(() => {});
+  [context, hiss] = [new AudioContext(), undefined];
+  await resumes();
+}
+
+/** Whether the clock runs, once the context has been asked to resume. */
+async function resumes() {
+  if (ended.signal.aborted) return never();
+  context.resume().catch(() => {});
   hiss ??= startHiss();
   const before = context.currentTime;
   for (let waited = 0; context.currentTime === before && waited < WAKE_MS; waited += 10) await sleep(10);
-  awakeFrom = context.currentTime + LEAD_IN_SECONDS;
+  return context.currentTime !== before;
 }
+
+/** A phone would lock during training, as nobody touches it. Hiding the tab ends the wake lock. */
+async function keepScreenOn() {
+  if (!("wakeLock" in navigator)) return;
+  const earlier = wakeLock;
+  wakeLock = navigator.wakeLock.request("screen").catch(() => undefined);
+  await wakeLock;
+  (await earlier)?.release();
+}
+
+export const letScreenSleep = async () => (await wakeLock)?.release();
 
 /** Bluetooth headphones doze during digital silence, and then drop the start of a sound. */
 function startHiss() {
@@ -51,9 +87,10 @@ export const interrupt = () => interruptCurrent();
  */
 export function play(buffer, { delay, seconds, onStart = () => {} }) {
   interruptCurrent();
-  if (ended.signal.aborted) return new Promise(() => {});
-  if (document.hidden || document.querySelector("dialog[open]")) return Promise.resolve(null);
+  if (ended.signal.aborted) return never();
+  if (document.hidden || dialogIsOpen()) return Promise.resolve(null);
   if (context.state !== "running") context.resume();
+  keepScreenOn();
 
   const [wallFrom, audioFrom] = [Date.now(), context.currentTime];
   const start = Math.max(audioFrom + Math.max(delay, SHORTEST_DELAY_SECONDS), awakeFrom);

@@ -1,19 +1,22 @@
 /** Showing one screen at a time, and waiting for a button. */
 
+import { settle } from "./presses.js";
 import { say } from "./settings.js";
 
 /** Aborted when this tab's part is over, whatever step was under way. */
 export const ended = new AbortController();
+
+/** For a step after which nothing follows on this page. */
+export const never = () => /** @type {Promise<never>} */ (new Promise(() => {}));
 
 /** @param {string} id */
 export function element(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/**
- * Focus moves to the screen's start, so that a screen reader reads on from there.
- * @param {string} id
- */
+const currentScreen = () => /** @type {HTMLElement} */ (document.querySelector("section:not([hidden])"));
+
+/** @param {string} id */
 export function show(id) {
   if (!ended.signal.aborted && element(id).hidden) reveal(id);
 }
@@ -21,9 +24,45 @@ export function show(id) {
 /** @param {string} id */
 function reveal(id) {
   for (const section of document.querySelectorAll("section")) section.hidden = section.id !== id;
+  document.body.classList.toggle("with-grid", currentScreen().querySelector(".grid") !== null);
+  startAtTop(currentScreen());
+}
+
+/**
+ * Focus moves to the start, so that a screen reader reads on from there.
+ * @param {HTMLElement} screen
+ */
+function startAtTop(screen) {
   scrollTo(0, 0);
-  const start = /** @type {HTMLElement} */ (element(id).querySelector("[tabindex='-1']"));
-  start.focus({ preventScroll: true });
+  settle();
+  /** @type {HTMLElement} */ (screen.querySelector("[tabindex='-1']")).focus({ preventScroll: true });
+}
+
+export const dialogIsOpen = () => element("withdrawal").hasAttribute("open");
+
+/**
+ * The dialog takes the screen's place. That needs no showModal(), which Safari before 15.4 lacks.
+ * @param {boolean} open
+ */
+export function setDialogOpen(open) {
+  element("withdrawal").toggleAttribute("open", open);
+  document.body.classList.toggle("in-dialog", open);
+  startAtTop(open ? element("withdrawal") : currentScreen());
+}
+
+/**
+ * Disables the screen's controls until the work is done, so that none seems to take a new answer.
+ * @template T
+ * @param {Promise<T>} work
+ */
+export async function lockedDuring(work) {
+  const controls = currentScreen().querySelectorAll("button:enabled, input:enabled, textarea:enabled");
+  for (const control of controls) control.toggleAttribute("disabled", true);
+  try {
+    return await work;
+  } finally {
+    for (const control of controls) control.toggleAttribute("disabled", false);
+  }
 }
 
 /**
@@ -32,38 +71,32 @@ function reveal(id) {
  * @returns {Promise<number>}
  */
 export function pressed(...buttons) {
-  const done = new AbortController();
   return new Promise((resolve) => {
-    buttons.forEach((button, index) => {
-      /** @param {MouseEvent} event */
-      const onClick = (event) => {
-        if (event.detail > 1) return; // the second half of a double click on the screen before
-        done.abort();
-        resolve(index);
-      };
-      button.addEventListener("click", onClick, { signal: done.signal });
-    });
+    buttons.forEach((button, index) => (button.onclick = () => resolve(index)));
   });
 }
 
 /**
- * Shows a heading, a text and buttons, and resolves with the index of the one pressed.
- * @param {string} topic The text's key; its heading's key ends in _heading.
- * @param {object} [options]
- * @param {string[]} [options.buttons] Keys of their labels.
- * @param {string} [options.text] In place of the topic's own.
- * @returns {Promise<number>}
+ * @typedef {object} MessageOptions
+ * @property {string[]} [buttons] The keys of their labels.
+ * @property {string} [text] In place of the topic's own.
+ * @property {boolean} [last] Stops everything else that this page was doing, for good.
  */
-export function message(topic, { buttons = [], text = say(topic) } = {}) {
-  return ended.signal.aborted ? new Promise(() => {}) : writeMessage(topic, text, buttons);
-}
 
 /**
- * @param {string} topic
- * @param {string} text
- * @param {string[]} buttons
+ * Shows a heading, a text and buttons, and resolves with the key of the button that is pressed.
+ * @param {string} topic The text's key; its heading's key ends in _heading.
+ * @param {MessageOptions} [options]
+ * @returns {Promise<string>}
  */
-async function writeMessage(topic, text, buttons) {
+export async function message(topic, { buttons = [], text = say(topic), last = false } = {}) {
+  if (last) {
+    ended.abort();
+    element("your-data").hidden = true;
+    setDialogOpen(false);
+  } else if (ended.signal.aborted) {
+    return never();
+  }
   const controls = buttons.map((key, index) =>
     Object.assign(document.createElement("button"), {
       textContent: say(key),
@@ -80,28 +113,17 @@ async function writeMessage(topic, text, buttons) {
   reveal("message");
   const index = await pressed(...controls);
   for (const control of controls) control.disabled = true;
-  return index;
+  return buttons[index];
 }
 
-/**
- * Stops everything else for good. If there is a button, it loads the page afresh.
- * @param {string} topic
- * @param {string} [button]
- */
-export async function halt(topic, button) {
-  ended.abort();
-  element("your-data").hidden = true;
-  /** @type {HTMLDialogElement} */ (element("withdrawal")).close();
-  await writeMessage(topic, say(topic), button ? [button] : []);
-  location.reload();
-}
+const NOTICES = /** @type {const} */ (["ratings_unstored", "ratings_waiting", "connecting"]); // gravest first
 
 /** @type {Set<string>} */
 const notices = new Set();
 let quiet = false;
 
 /**
- * @param {"connecting" | "ratings_waiting"} key
+ * @param {(typeof NOTICES)[number]} key
  * @param {boolean} applies
  */
 export function notify(key, applies) {
@@ -116,6 +138,7 @@ export function notify(key, applies) {
  */
 export function keepQuiet(playing) {
   quiet = playing;
-  const text = notices.has("ratings_waiting") ? say("ratings_waiting") : notices.size ? say("connecting") : "";
+  const key = NOTICES.find((key) => notices.has(key));
+  const text = key ? say(key) : "";
   if (!quiet && element("notice").textContent !== text) element("notice").textContent = text;
 }

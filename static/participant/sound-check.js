@@ -2,13 +2,17 @@
 
 import { answer, offer } from "./choices.js";
 import { hear, introduce, showProgress } from "./listening.js";
-import { ask, persist } from "./network.js";
+import { request, requestOnce, retry } from "./network.js";
 import { context, interrupt, outputLatency, play, wake } from "./player.js";
-import { element, pressed, show } from "./screens.js";
+import { element, notify, pressed, show } from "./screens.js";
 import { say, settings } from "./settings.js";
-import { nextBuffer } from "./sounds.js";
+import { nextBuffer, prepare } from "./sounds.js";
 
-/** @typedef {import("./settings.js").Sound} Sound */
+/**
+ * @typedef {import("./settings.js").HeadphoneAttempt} HeadphoneAttempt
+ * @typedef {import("./settings.js").RunState} RunState
+ * @typedef {import("./settings.js").Sound} Sound
+ */
 
 // In this order: most browsers also claim to be those further down.
 const BROWSERS = Object.entries({
@@ -21,39 +25,65 @@ const BROWSERS = Object.entries({
 });
 
 /** @param {Sound[]} later Sounds to fetch meanwhile. */
-export async function setVolume(later) {
+export const setVolume = (later) => playAtWill("volume", [settings.volume, ...later]);
+
+/**
+ * A screen whose sound can be played any number of times, and must be played once.
+ * @param {"volume" | "example"} screen
+ * @param {Sound[]} upcoming Its sound, then those to fetch meanwhile.
+ */
+async function playAtWill(screen, upcoming) {
+  const [playButton, done, error] = ["play", "done", "error"].map((part) => element(`${screen}-${part}`));
   let heard = false;
-  element("volume-play").onclick = async () => {
-    element("volume-error").textContent = "";
-    await wake();
-    const buffer = await nextBuffer([settings.volume, ...later]);
-    if (element("volume").hidden) return;
-    const onStart = () => {
-      heard = true;
-      element("volume-play").className = "";
-      element("volume-done").className = "primary";
-    };
-    play(buffer, { delay: 0, seconds: settings.volume.seconds, onStart });
+  /** @param {boolean} isHeard */
+  const setHeard = (isHeard) => {
+    heard = isHeard;
+    playButton.classList.toggle("primary", !heard);
+    done.classList.toggle("primary", heard);
   };
-  show("volume");
-  while ((await pressed(element("volume-done")), !heard)) {
-    element("volume-error").textContent = say("volume_first");
-  }
+  playButton.onclick = async () => {
+    error.textContent = "";
+    await wake();
+    const buffer = await nextBuffer(upcoming, () => notify("connecting", true));
+    notify("connecting", false);
+    if (element(screen).hidden) return;
+    play(buffer, { delay: 0, seconds: upcoming[0].seconds, onStart: () => setHeard(true) });
+  };
+  setHeard(false);
+  prepare(upcoming);
+  show(screen);
+  while ((await pressed(done), !heard)) error.textContent = say(`${screen}_first`);
   interrupt();
 }
 
-/** @param {import("./settings.js").HeadphoneAttempt} attempt */
-export async function testHeadphones({ test, attempt, sounds }) {
-  const again = attempt > 1 ? `${say("headphones_again")}\n\n` : "";
-  await introduce("headphones", { text: again + say(test) });
-  offer(say(`${test}_prompt`), [1, 2, 3].map((value) => ({ value, label: "" })));
-  const answers = [];
-  for (let done = 0; done < sounds.length; done++) {
-    showProgress(done + 1, sounds.length);
-    await hear(sounds.slice(done));
-    answers.push((await answer()).value);
+/** @param {HeadphoneAttempt} attempt */
+export const soundsLeft = ({ example, sounds, answers }) =>
+  example && answers.length === 0 ? [example, ...sounds] : sounds.slice(answers.length);
+
+/**
+ * One attempt at a test, from where it stands. Each answer is saved at once, so a reload goes on.
+ * @param {string} token
+ * @param {RunState} state
+ * @returns {Promise<RunState>}
+ */
+export async function testHeadphones(token, state) {
+  const { test, attempt, sounds, example, answers: given } = state.headphones;
+  const text = (attempt > 1 ? `${say("headphones_again")}\n\n` : "") + say(test);
+  if (example && given.length === 0) {
+    element("example-text").textContent = `${text}\n\n${say("example", { answer: example.answer })}`;
+    await playAtWill("example", soundsLeft(state.headphones));
+  } else {
+    prepare(soundsLeft(state.headphones));
+    await introduce("headphones", { text });
   }
-  return { test, attempt, answers };
+  offer(say(`${test}_prompt`), [1, 2, 3].map((value) => ({ value, label: "" })));
+  for (const answers = [...given]; answers.length < sounds.length; ) {
+    showProgress(answers.length + 1, sounds.length);
+    await hear(sounds.slice(answers.length));
+    answers.push(Number((await answer()).value));
+    state = await request(token, "POST", "run/headphones", { test, attempt, answers });
+  }
+  return state;
 }
 
 /**
@@ -67,5 +97,5 @@ export function describeDevice(token) {
     output_latency_ms: "outputLatency" in context ? Math.round(1000 * outputLatency()) : null,
   };
   // A refusal means that the run is gone, which the next step finds out and says.
-  persist(() => ask(token, "POST", "run/device", device)).catch(() => {});
+  retry(() => requestOnce(token, "POST", "run/device", device)).catch(() => {});
 }

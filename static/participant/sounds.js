@@ -1,8 +1,7 @@
 /** Fetching sounds a few trials ahead, and holding only the next two decoded. */
 
-import { download, persist } from "./network.js";
+import { download, retry } from "./network.js";
 import { context } from "./player.js";
-import { notify } from "./screens.js";
 
 /** @typedef {import("./settings.js").Sound} Sound */
 
@@ -41,13 +40,13 @@ export function prepare(upcoming) {
 /**
  * The first of these, however long it takes.
  * @param {Sound[]} upcoming
+ * @param {() => void} onSlow Called if the wait is long enough to need explaining.
  */
-export async function nextBuffer(upcoming) {
+export async function nextBuffer(upcoming, onSlow) {
   prepare(upcoming);
-  const slow = setTimeout(() => notify("connecting", true), SLOW_MS);
+  const slow = setTimeout(onSlow, SLOW_MS);
   const buffer = await buffers.get(upcoming[0].sound);
   clearTimeout(slow);
-  notify("connecting", false);
   return /** @type {AudioBuffer} */ (buffer);
 }
 
@@ -83,7 +82,7 @@ function decode({ sound, seconds }, fetched) {
     if (buffer.duration < seconds - 0.01) throw new Error("Cut short");
     return buffer;
   };
-  return persist(async (failures) => {
+  return retry(async (failures) => {
     // "reload", as the browser may have cached a proxy's error page in the sound's place.
     const file = (failures === 0 && (await fetched)) || (await fetchFile(sound, format, "reload"));
     try {

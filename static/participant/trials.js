@@ -1,8 +1,8 @@
-/** Training and the rated trials. */
+/** Training and the trials. Whatever the task, a trial is one sound and then one choice. */
 
-import { answer, offer } from "./choices.js";
+import { answer, offer, REPLAY } from "./choices.js";
 import { hear, introduce, showProgress } from "./listening.js";
-import { ask } from "./network.js";
+import { requestOnce } from "./network.js";
 import { post } from "./outbox.js";
 import { say, settings } from "./settings.js";
 import { prepare } from "./sounds.js";
@@ -29,25 +29,26 @@ export async function train(token, { training, trained, trials }) {
     showProgress(heard + 1, training.length, remaining(heard));
     await hear(remaining(heard));
     // If this is lost, the worst is that a reload repeats some of the training.
-    ask(token, "POST", "run/training", { heard: heard + 1 }).catch(() => {});
+    requestOnce(token, "POST", "run/training", { heard: heard + 1 }).catch(() => {});
   }
 }
 
 /**
  * @param {string} token
- * @param {Trial[]} trials
+ * @param {RunState} state
  */
-export async function rate(token, trials) {
+export async function runTrials(token, { trials, replays = 0 }) {
   const blocks = [...new Set(trials.map(({ block }) => block))].filter((block) => block !== PRACTICE);
   const remaining = trials.filter(({ rated }) => !rated);
   prepare(remaining);
-  offer(say("rating_prompt"), settings.scale);
+  offer(say("rating_prompt"), settings.choices, { isScale: settings.is_scale, hasReplay: replays > 0 });
   for (; remaining.length; remaining.shift()) {
     const trial = remaining[0];
     if (trial.block !== trials[trial.number - 2]?.block) await introduceBlock(trial.block, blocks);
     const alike = trials.filter(({ block }) => (block === PRACTICE) === (trial.block === PRACTICE));
     showProgress(alike.indexOf(trial) + 1, alike.length, remaining);
-    await rateNext(token, remaining);
+    const choice = await runNextTrial(token, remaining, replays);
+    if (trial.correct != null) await giveFeedback(choice, trial.correct);
   }
 }
 
@@ -62,15 +63,27 @@ function introduceBlock(block, blocks) {
 }
 
 /**
+ * @param {number} choice
+ * @param {number} rightAnswer
+ */
+function giveFeedback(choice, rightAnswer) {
+  const topic = choice === rightAnswer ? "right" : "wrong";
+  const label = settings.choices.find(({ value }) => value === rightAnswer)?.label || rightAnswer;
+  return introduce(topic, { button: "continue", text: say(topic, { answer: label }) });
+}
+
+/**
+ * Resolves with the value that was chosen, once that is on its way to the server.
  * @param {string} token
  * @param {Trial[]} remaining
+ * @param {number} replays How often the listener may ask to hear it again.
  */
-async function rateNext(token, remaining) {
+async function runNextTrial(token, remaining, replays) {
   const { number, sound } = remaining[0];
   // Stored as it grows, so that a reload in the middle of a trial is counted too.
   const key = `trial ${token}`;
   const stored = inBrowser.get(key);
-  const log = stored?.number === number ? stored : { number, plays: 0, interruptions: 0, blurs: 0 };
+  const log = { number, plays: 0, asked: 0, interruptions: 0, blurs: 0, ...(stored?.number === number && stored) };
   /** @param {object} change */
   const note = (change) => inBrowser.set(key, Object.assign(log, change));
   const onInterruption = () => note({ playing: false, interruptions: log.interruptions + 1 });
@@ -79,9 +92,14 @@ async function rateNext(token, remaining) {
 
   addEventListener("blur", onBlur);
   const onStart = () => note({ playing: true, plays: log.plays + 1 });
-  const endedAt = await hear(remaining, { onStart, onInterruption });
-  note({ playing: false });
-  const { value, time } = await answer();
+  let endedAt, value, time;
+  for (;;) {
+    endedAt = await hear(remaining, { onStart, onInterruption });
+    note({ playing: false });
+    ({ value, time } = await answer(log.asked < replays));
+    if (value !== REPLAY) break;
+    note({ asked: log.asked + 1 });
+  }
   removeEventListener("blur", onBlur);
 
   const rating = {
@@ -95,4 +113,5 @@ async function rateNext(token, remaining) {
   };
   post(token, rating);
   inBrowser.remove(key);
+  return value;
 }

@@ -22,23 +22,27 @@ class Person:
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
 
+    def use(self, selector):
+        """By keyboard, which unlike a pointer need not wait for a new screen to settle."""
+        self.page.locator(f"{selector}:visible:enabled").first.press("Enter")
+
     def sees(self, heading):
         expect(self.page.get_by_role("heading", name=heading, exact=True)).to_be_visible()
 
     def agree(self):
-        self.press("I agree to take part")
+        self.use("#agree")
         return self
 
     def set_volume(self):
-        self.page.click("#understood")
-        self.page.click("#volume-play")
-        self.page.click("#volume-done.primary")
+        self.use("#understood")
+        self.use("#volume-play")
+        self.use("#volume-done.primary")
         return self
 
     def begin(self, query=""):
         """From the link to the start of the first sound."""
         self.open(query).agree().set_volume()
-        self.page.click(BUTTON)
+        self.use(BUTTON)
         return self
 
     def go_on(self):
@@ -51,7 +55,7 @@ class Person:
             ).json_value()
             if found != BUTTON:
                 return found == UNLOCKED
-            self.page.locator(BUTTON).first.click()
+            self.use(BUTTON)
 
     def rate(self, *ratings):
         for rating in ratings:

@@ -8,11 +8,15 @@ from experiment.design.questions import MAX_ANSWER_LENGTH
 from experiment.design.study import Study
 from experiment.design.wording import fill, writing_direction
 from experiment.folders import STATIC
-from experiment.store.enrolment import why_not_admitting
-from experiment.store.sounds import Format, audio_file, plan_of, playable
-from experiment.store.studies import find_version
+from experiment.store.enrolment import find_run
+from experiment.store.places import why_not_admitting
+from experiment.store.sounds import Format, audio_file, playable
+from experiment.store.studies import find_version, plan_of
+from experiment.web.security import is_public
 
 blueprint = Blueprint("participant", __name__)
+
+MAX_LINK_BYTES = 500
 
 # The page names them all, so that they load together and not import by import.
 _MODULES = sorted(f"participant/{file.name}" for file in (STATIC / "participant").glob("*.js"))
@@ -20,30 +24,38 @@ _MODULES = sorted(f"participant/{file.name}" for file in (STATIC / "participant"
 
 @blueprint.get("/s/<name>", strict_slashes=False)
 def page(name: str) -> str:
-    # `v` is the version that a run under way began.
+    """The one page of a study. `?v=` asks for the version that a run under way began."""
     number = request.args.get("v", "")
     version = find_version(name, int(number) if re.fullmatch("[0-9]{1,6}", number) else None)
     if version is None:
         abort(404, "There is no study at this address. Please check the link.")
-    study = version.study
+    study, words = version.study, version.study.words
+    via = "prolific" if "PROLIFIC_PID" in request.args else request.args.get("via", "link")
     settings = {
         "root": f"{request.script_root}/",
         "study": name,
         "version": version.number,
         "design_hash": version.design_hash,
         "consent_sha256": study.consent_hash,
-        "not_admitting": why_not_admitting(version),
+        "not_admitting": why_not_admitting(version, via, public=is_public()),
         "declined_on_prolific": study.recruitment.declined_on_prolific()._asdict(),
         "volume": playable(version, ["volume"])[0],
         "pause": study.pause,
-        "scale": _scale_points(study),
-        "words": study.words,
+        "choices": _scale_points(study),
+        "is_scale": True,
+        "instructions": words["instructions"],
+        "in_instructions": {
+            "lowest": study.scale.lowest,
+            "highest": study.scale.highest,
+            "replays": words["plays_once"],
+        },
+        "words": words,
     }
     return render_template(
         "participant/page.html",
         study=study,
         settings=settings,
-        words=study.words,
+        words=words,
         fill=fill,
         direction=writing_direction(study.language),
         minutes=max(1, round(plan_of(version).minutes)),
@@ -70,3 +82,15 @@ def audio(sha256: str, format: Format) -> Response:
     response = Response(data, mimetype=f"audio/{format}", headers=headers)
     response.make_conditional(request, accept_ranges=True, complete_length=len(data))
     return response
+
+
+@blueprint.post("/qr-code")
+def qr_code() -> dict[str, list[list[int]]]:
+    """A private link as rows of light and dark. It is posted, to keep its token out of logs."""
+    import segno  # only lab mode needs it
+
+    request.max_content_length = MAX_LINK_BYTES
+    link = request.get_data(as_text=True)
+    if find_run(link.partition("#run=")[2]) is None:
+        abort(404, "That is not a private link.")
+    return {"rows": [list(row) for row in segno.make_qr(link).matrix_iter()]}
