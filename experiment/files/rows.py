@@ -4,21 +4,33 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO, TextIOWrapper
-from itertools import islice
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from experiment.errors import InputError
 from experiment.files.workbooks import sheets
 from experiment.files.zips import is_zip
+from experiment.words import listed
 
 HEADER_WITHIN = 100  # rows
 MAX_COLUMNS = 1000
 
+# How programs mark an empty cell: R, pandas, Excel, SPSS, databases and JavaScript.
+MISSING_MARKS = frozenset({
+    "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "\\n", "undefined",
+    "#n/a", "#nv", "#null!", "#value!", "#div/0!", "#num!",
+})  # fmt: skip
+# These stand for an empty cell too, but in a column of labels they may be a label.
+MISSING_WORDS = frozenset({"none", "nil", "missing", "-", "--", "–", "—", ".", "?", ".a", ".b"})
+
+_QUOTED = re.compile(r"""=?"([^"]*)"|'([^']*)'|[“„]([^“”]*)[”“]|\u2018([^\u2018’]*)’""")
 _SEPARATORS = ",;\t|"
 _NOT_NAME = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|[\W_]")
 
 
 class Rows(NamedTuple):
+    """A table's header, and the rows below it, which are read as they are asked for."""
+
     file_name: str
     header: list[str]
     header_row: int  # counted from 1, as a spreadsheet does
@@ -54,28 +66,51 @@ def column_key(heading: str) -> str:
     return _NOT_NAME.sub("", heading[:200]).casefold()
 
 
-def read_rows(data: bytes, name: str, required: Sequence[str]) -> Rows:
-    """The header is the first row that has the required columns."""
+def tidy_cell(cell: str) -> str:
+    """A cell without stray spaces, or the quotation marks that another program left around it."""
+    text = " ".join(cell.replace("\u200b", "").lstrip("\ufeff").split())
+    quoted = _QUOTED.fullmatch(text)
+    return "".join(quoted.groups("")).strip() if quoted else text
+
+
+def cell_text(cell: str) -> str:
+    """A tidy cell, which is empty if it holds a mark for a missing value.
+
+    >>> cell_text(" 'C4  D4' "), cell_text("NA"), cell_text("#NULL!")
+    ('C4 D4', '', '')
+    """
+    text = tidy_cell(cell)
+    folded = text.casefold()
+    return "" if folded in MISSING_MARKS or folded in MISSING_WORDS else text
+
+
+def read_rows(data: bytes, name: str, *layouts: Sequence[str], advice: str = "") -> Rows:
+    """Find the header: the first row that has all the columns of one of the layouts.
+
+    Earlier layouts are preferred. `advice` ends the message if no row has them.
+    """
     is_workbook = is_zip(data)
-    found, nearest = [], (0, set[str]())
+    found, nearest = [], (0, set[str](), layouts[0])
     for rows in sheets(data, name) if is_workbook else _texts(data, name):
-        for number, row in enumerate(islice(rows, HEADER_WITHIN), start=1):
-            present = set(required).intersection(map(column_key, row[:MAX_COLUMNS]))
-            nearest = max(nearest, (number, present), key=lambda entry: len(entry[1]))
-            if len(present) == len(required):
-                found.append(Rows(name, row, number, rows))
+        head = list(islice(rows, HEADER_WITHIN))
+        keys = [set(map(column_key, row[:MAX_COLUMNS])) for row in head]
+        for layout, (number, row) in product(layouts, enumerate(keys, start=1)):
+            present = {column for column in layout if column_key(column) in row}
+            nearest = max(nearest, (number, present, layout), key=lambda entry: len(entry[1]))
+            if len(present) == len(layout):
+                found.append(Rows(name, head[number - 1], number, chain(head[number:], rows)))
                 break
         if found and not is_workbook:
             break
     if len(found) > 1:
         raise InputError(f"{name} has {len(found)} sheets with such a table. Keep one in the file.")
     if not found:
-        number, present = nearest
-        absent = " or ".join(column for column in required if column not in present)
+        number, present, layout = nearest
+        absent = " or ".join(column for column in layout if column not in present)
         place = f", row {number}: The header has no column" if present else ": No row names"
         raise InputError(
             f"{name}{place} {absent}. Give a CSV, TSV or xlsx table whose header has the columns "
-            f"{', '.join(required[:-1])} and {required[-1]}."
+            f"{listed(layout)}. {advice}".strip()
         )
     if len(found[0].header) > MAX_COLUMNS:
         raise InputError(f"{name} has over {MAX_COLUMNS:,} columns. Delete the unused ones.")

@@ -13,6 +13,7 @@ WORKBOOK_MEMBER = "xl/workbook.xml"
 
 
 def sheets(data: bytes, name: str) -> Iterator[Iterator[list[str]]]:
+    """The rows of each sheet. `name` is for messages."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     _check_extent(data, name)

@@ -12,10 +12,13 @@ _ERRORS = (BadZipFile, OSError, EOFError, ValueError, RuntimeError, OverflowErro
 
 
 def is_zip(data: bytes) -> bool:
+    """Whether the bytes begin as a zip archive does, which an xlsx workbook also is."""
     return data.startswith(b"PK\x03\x04")
 
 
 class Zip:
+    """An open archive, whose `members` are its files by path."""
+
     def __init__(self, source: Path | IO[bytes], name: str) -> None:
         try:
             self._file = ZipFile(source)
@@ -33,10 +36,12 @@ class Zip:
 
     @property
     def unpacked_bytes(self) -> int:
+        """The size of all members, as the archive states it."""
         return sum(member.file_size for member in self.members.values())
 
     @property
     def is_ordinary(self) -> bool:
+        """Whether every member is packed by a method that can be unpacked safely."""
         return all(member.compress_type in _METHODS for member in self.members.values())
 
     def read(self, member: ZipInfo, size: int | None = None) -> bytes:

@@ -1,5 +1,6 @@
 """Numbers, truth values and choices, as people and spreadsheets write them."""
 
+import json
 import re
 from collections.abc import Callable
 from math import nan
@@ -8,11 +9,20 @@ from unicodedata import normalize
 from experiment.analysis.stats.least_squares import Floats
 from experiment.analysis.tables.table import Table
 from experiment.errors import InputError
+from experiment.files.rows import cell_text
 
 LARGEST = 1e9
 
 _NUMBER = re.compile(r"[+-]?(?:\d{1,30}(?:[.,]\d{0,30})?|[.,]\d{1,30})(?:[eE][+-]?\d{1,3})?")
 _GROUPED = re.compile(r"[1-9]\d?[.,' ]\d{3}")
+_LABELLED = (  # "5 - Very similar", and "Very similar (5)"
+    re.compile(r"[(\[]?(?P<number>[-+−]?\d{1,3})[\s.:=)\]–—(-]{1,5}(?P<label>[^\W\d_]\D*)"),
+    re.compile(r"(?P<label>[^\W\d_]\D{0,200}?)[\s:=(\[]{1,5}(?P<number>[-+−]?\d{1,3})[)\]]?"),
+)
+_NO_ANSWER = re.compile(
+    r"know|not sure|unsure|(no|not to) (answer|response|say)|applicable|missing|refused|\bn/?a\b",
+    re.IGNORECASE,
+)
 _TRUE = ("true", "t", "yes", "y", "1", "1.0", "1,0", "wahr", "vrai", "verdadero")
 _FALSE = ("false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "falso")
 
@@ -29,7 +39,33 @@ def number(text: str) -> float:
     return value
 
 
+def unpacked(text: str) -> str:
+    """An answer without the JSON that jsPsych's surveys put around it, as in {"Q0": 3}."""
+    if not text.startswith(("{", "[")):
+        return text
+    try:
+        packed = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    answers = list(packed.values() if isinstance(packed, dict) else packed)
+    if len(answers) > 1:
+        raise InputError(
+            f"It packs {len(answers)} answers as JSON. Unpack the one to analyse into this column."
+        )
+    return cell_text(str(answers[0])) if answers else ""
+
+
+def rating(text: str) -> float:
+    """A number, which may have its label beside it or be packed as JSON."""
+    text = unpacked(text)
+    for pattern in _LABELLED:
+        if found := pattern.fullmatch(text):
+            return nan if _NO_ANSWER.search(found["label"]) else number(found["number"])
+    return number(text)
+
+
 def whole_number(text: str) -> float:
+    """As `number`, but refuses a fraction."""
     if text and not number(text).is_integer():
         raise InputError(f'"{text[:40]}" is not a whole number. Write one like 4 or -3.')
     return number(text)
@@ -52,10 +88,12 @@ def milliseconds(table: Table) -> Floats:
 
 
 def is_false(text: str) -> bool:
+    """Whether the cell says no, as any of several programs and languages write it."""
     return text.casefold() in _FALSE
 
 
 def truth(text: str) -> bool:
+    """True or false. Anything else is refused."""
     if text.casefold() not in _TRUE + _FALSE:
         raise InputError(f'"{text[:40]}" is neither true nor false. Write one of the two.')
     return not is_false(text)
@@ -67,6 +105,8 @@ def failed(text: str) -> bool:
 
 
 def one_of(*choices: str) -> Callable[[str], str]:
+    """A reader of cells that hold one of these words, in any letter case."""
+
     def parse(text: str) -> str:
         if text.casefold() not in choices:
             raise InputError(

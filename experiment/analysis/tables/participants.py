@@ -1,6 +1,7 @@
 """Who took part: the paper's summary, each one's quality flags, and who was left out."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from unicodedata import normalize
 
@@ -11,7 +12,7 @@ from experiment.analysis.stats.least_squares import Bools, Floats, Ints
 from experiment.analysis.stats.sample import first_of_each, means_by, renumbered
 from experiment.analysis.tables import cells, screening
 from experiment.analysis.tables.table import Table
-from experiment.design.quality import FAST_MS, Conduct, Exclusion, Flag
+from experiment.design.quality import FAST_MS, FLAGS, Exclusion, Flag, QualityMetrics
 from experiment.design.questions import MOST_YEARS
 
 PERSON_COLUMNS = ("age", "gender", "music_training", "headphones_passed")
@@ -19,6 +20,8 @@ PERSON_COLUMNS = ("age", "gender", "music_training", "headphones_passed")
 
 @dataclass(frozen=True)
 class Spread:
+    """The number, mean, SD and range of some answers."""
+
     n: int
     mean: float
     sd: float
@@ -47,12 +50,14 @@ def describe_participants(
     rating: Floats,
     reasons: tuple[list[str], Ints],
     exclusion: Exclusion,
+    unrated: dict[str, str],
 ) -> Participants:
+    """`unrated` has the people who are not in the table at all, each with the reason."""
     texts, reason = reasons
     kept = np.bincount(who, reason == 0) > 0
     gravest = np.zeros(len(ids), np.intp)
     np.maximum.at(gravest, who, reason)
-    flags = map(exclusion.flags, _conduct(table, who, rating))
+    flags = map(exclusion.flags, _quality_metrics(table, who, rating))
     genders = Counter(map(_category, _answers(table, "gender", who, kept)))
     years = {name: _answers(table, name, who, kept) for name in ("age", "music_training")}
     return Participants(
@@ -64,12 +69,32 @@ def describe_participants(
             name: odd for name in years if (odd := [a for a in years[name] if not _is_years(a)])
         },
         retest_r=_retest(table, who, rating, kept[who] & ~np.isnan(rating)),
-        left_out={ids[place]: texts[gravest[place]] for place in np.flatnonzero(~kept)},
+        left_out=unrated | {ids[place]: texts[gravest[place]] for place in np.flatnonzero(~kept)},
         flags={id_: raised for id_, raised in zip(ids, flags, strict=True) if raised},
     )
 
 
-def _conduct(table: Table, who: Ints, rating: Floats) -> list[Conduct]:
+def people_without_answers(
+    people: Table, only: Mapping[str, str], named: list[str]
+) -> dict[str, str]:
+    """From a dataset's table of participants, those who gave no answer, each with the reason.
+
+    An ID is made of the `named` columns. A run that was started afresh is no further person.
+    """
+    absent = screening.matching(people, "trials_rated", "0")
+    absent &= ~screening.matching(people, "status", "replaced")
+    for asked, value in only.items():
+        if name := people.find(asked):
+            absent &= screening.matching(people, name, str(value))
+    return {
+        "/".join(people.text(name, row) for name in named): (
+            "screened out" if people.text("status", row) == "screened_out" else "no rating given"
+        )
+        for row in np.flatnonzero(absent).tolist()
+    }
+
+
+def _quality_metrics(table: Table, who: Ints, rating: Floats) -> list[QualityMetrics]:
     def count(rows: Bools) -> list[int]:
         counts: list[int] = np.bincount(who, rows).astype(int).tolist()
         return counts
@@ -84,11 +109,12 @@ def _conduct(table: Table, who: Ints, rating: Floats) -> list[Conduct]:
         count(main & (cells.milliseconds(table) < FAST_MS)),
         count(table.read("check_passed", cells.failed, bool)),
         count(table.read("headphones_passed", cells.failed, bool)),
+        count(table.read("excluded_reason", lambda text: FLAGS["too_fast"] in text, bool)),
         strict=True,
     )
     return [
-        Conduct(not unfinished, rated, bool(varied), fast, failed, bool(headphones))
-        for unfinished, rated, varied, fast, failed, headphones in columns
+        QualityMetrics(not unfinished, rated, varied > 0, fast, failed, headphones > 0, rushed > 0)
+        for unfinished, rated, varied, fast, failed, headphones, rushed in columns
     ]
 
 
@@ -119,7 +145,7 @@ def _spread(answers: list[str]) -> Spread | None:
 def _retest(table: Table, who: Ints, rating: Floats, usable: Bools) -> float | None:
     kind = screening.trial_types(table)
     again = usable & (kind == screening.TRIAL_TYPES.index("repeat"))
-    if not again.any():
+    if not again.any() or not table.has("rating"):
         return None
     trial = table.groups([*screening.ORIGIN, "participant", "standard", "comparison"])
     first = usable & (kind == 0)

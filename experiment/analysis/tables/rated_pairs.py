@@ -11,6 +11,7 @@ import numpy as np
 from experiment.analysis.stats.least_squares import Ints
 from experiment.analysis.stats.sample import first_of_each
 from experiment.analysis.tables import cells
+from experiment.analysis.tables.screening import MODES
 from experiment.analysis.tables.table import Table
 from experiment.design.columns import TABLE_PREDICTORS
 from experiment.errors import InputError
@@ -19,16 +20,20 @@ from experiment.measures.pair import OutOfRange, Pair
 from experiment.measures.predictors import code_pair
 from experiment.music.key import FINAL_NOTE_BONUS, Key, key_fits
 from experiment.music.melody import Melody
-from experiment.music.reading import load_melody
+from experiment.music.reading import is_midi_name, load_melody
 
 MAX_PAIRS = 50_000
 MAX_NOTES = 2_000_000  # in all distinct pairs together
 CLEAR_SHARE = 0.75  # of the notes, to show a transposition beyond doubt
-PAIR_COLUMNS = ("standard", "comparison", "key", "mode", "transposition", *TABLE_PREDICTORS)
+SIDES = ("standard", "comparison")
+FILE_SETTINGS = ("voice", "pickup")  # for both melodies, or as in standard_voice for one
+PAIR_COLUMNS = ("key", "mode", "transposition", *FILE_SETTINGS, *TABLE_PREDICTORS)
 
 
 @dataclass(frozen=True)
 class RatedPair:
+    """Two melodies that listeners compared, with what the table says of them."""
+
     pair: Pair
     given: dict[str, float]  # the predictors that the table states
     key_is_given: bool
@@ -77,6 +82,7 @@ class RatedPair:
 
     @property
     def identity(self) -> tuple[object, ...]:
+        """Equal for two rows' pairs if every analysis would treat them alike."""
         return *self.item, self.pair.shift, self.pair.home_key.scale, *self.given.items()
 
     def code(self, names: Sequence[str]) -> list[float]:
@@ -90,13 +96,16 @@ class RatedPair:
         return dict(self.given)
 
 
-def read_pairs(table: Table, folder: Path | None) -> tuple[list[RatedPair], Ints]:
-    """The pairs in an order of their own, and each row's place among them."""
-    group = table.groups(PAIR_COLUMNS)
+def read_pairs(
+    table: Table, folder: Path | None, sides: tuple[str, str] = SIDES
+) -> tuple[list[RatedPair], Ints]:
+    """The distinct pairs of these two columns, sorted by their notes, and each row's place."""
+    own = [f"{side}_{setting}" for side in sides for setting in FILE_SETTINGS]
+    group = table.groups([*sides, *own, *PAIR_COLUMNS])
     if group.max() >= MAX_PAIRS:
         raise InputError(f"{table.name} has over {MAX_PAIRS:,} distinct pairs, the limit.")
     first_rows = np.sort(first_of_each(group))
-    pairs = _read_distinct(table.where(first_rows), folder)
+    pairs = _read_distinct(table.where(first_rows), folder, sides)
     ranks = numbered([rated.identity for rated in pairs])
     rank_of_group = np.empty_like(ranks)
     rank_of_group[group[first_rows]] = ranks
@@ -109,39 +118,53 @@ def numbered(keys: Sequence[Hashable]) -> Ints:
     return np.array([places[key] for key in keys], np.intp)
 
 
-def _read_distinct(table: Table, folder: Path | None) -> list[RatedPair]:
-    notes_read = 0
+def read_melodies(table: Table, name: str, folder: Path | None) -> list[Melody]:
+    """Each row's melody in this column: note names, or a file with its voice and pickup."""
 
-    def melody(text: str) -> Melody:
-        nonlocal notes_read
-        if not text:
-            raise InputError("The cell is empty. Fill in the melody, or delete the row.")
-        if notes_read > MAX_NOTES:
-            raise InputError(f"The table's melodies pass the limit of {MAX_NOTES:,} notes.")
-        read = load_melody(text, folder)
-        notes_read += len(read)
-        return read
+    def setting(what: str, row: int) -> str | None:
+        return table.text(f"{name}_{what}", row) or table.text(what, row) or None
 
-    standards, comparisons = table.read("standard", melody), table.read("comparison", melody)
-    modes = table.read("mode", lambda text: text and cells.one_of("major", "minor")(text))
+    read: dict[tuple[str | None, ...], Melody] = {}
+    melodies, notes = [], 0
+    for row in range(len(table)):
+        text = table.text(name, row)
+        is_file = is_midi_name(text) or text.lower().endswith(".zip")
+        voice, pickup = (setting(what, row) if is_file else None for what in FILE_SETTINGS)
+        if (cell := (text, voice, pickup)) not in read:
+            if not text:
+                raise table.fault(row, name, "The cell is empty. Fill it in, or delete the row.")
+            try:
+                read[cell] = load_melody(text, folder, voice=voice)
+            except InputError as error:
+                raise table.fault(row, name, str(error)) from None
+            if (notes := notes + len(read[cell])) > MAX_NOTES:
+                raise table.fault(row, name, f"Its melodies pass the limit of {MAX_NOTES:,} notes.")
+        melodies.append(read[cell])
+    return melodies
+
+
+def _read_distinct(table: Table, folder: Path | None, sides: tuple[str, str]) -> list[RatedPair]:
+    standards, comparisons = (read_melodies(table, side, folder) for side in sides)
+    modes = table.read("mode", lambda text: text and cells.one_of(*MODES)(text))
     shifts = table.read("transposition", cells.whole_number, float)
-    codes = {name: table.read(name, cells.number, float) for name in TABLE_PREDICTORS}
+    codes = {n: table.read(n, cells.number, float) for n in TABLE_PREDICTORS if sides == SIDES}
     pairs = []
     for row, (standard, comparison) in enumerate(zip(standards, comparisons, strict=True)):
         shift = None if np.isnan(shifts[row]) else int(shifts[row])
         pair = Pair(standard, comparison, _key(table, row, standard, modes[row]), shift)
-        if not table.text("stimulus", row):  # the export's transpositions are the study's own
+        if not table.text("stimulus", row) or not table.has("source"):  # an export's are sound
             _check_shift(table, row, pair)
         given = {name: float(of[row]) for name, of in codes.items() if not np.isnan(of[row])}
-        texts = (table.text(name, row) for name in ("comparison", "variant"))
-        pairs.append(RatedPair(pair, given, bool(table.text("key", row)), *texts))
+        key_is_given = bool(table.text("key", row) or standard.key)
+        texts = (table.text(name, row) for name in (sides[1], "variant"))
+        pairs.append(RatedPair(pair, given, key_is_given, *texts))
     return pairs
 
 
 def _key(table: Table, row: int, standard: Melody, mode: str) -> Key | None:
     if not (text := table.text("key", row)):
-        if not mode:
-            return None
+        if standard.key or not mode:
+            return standard.key
         fits, final = key_fits(standard), standard.pitches[-1] % 12
         in_mode = (key for key in fits if key.mode == mode)
         return max(in_mode, key=lambda key: fits[key] + FINAL_NOTE_BONUS * (key.tonic == final))
@@ -149,7 +172,7 @@ def _key(table: Table, row: int, standard: Melody, mode: str) -> Key | None:
         key = Key.parse(f"{text} {mode}" if mode and len(text) <= 2 else text)
     except InputError as error:
         raise table.fault(row, "key", str(error)) from None
-    if mode and key.mode != mode:
+    if mode and key.quality != mode:
         raise table.fault(row, "mode", f"It says {mode}, but the key is {key}. Correct one.")
     return key
 

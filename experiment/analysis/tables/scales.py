@@ -8,16 +8,21 @@ from experiment.analysis.stats.least_squares import Floats
 from experiment.analysis.tables import cells
 from experiment.analysis.tables.table import Table
 
-_MANY = 100  # ratings, after which an unused point between used ones is suspicious
+_MANY = 100  # ratings
+# A usual scale with a code beside one of its ends, and that code.
+_ONE_POINT_TOO_LONG: dict[tuple[float, float], float] = {(0, 5): 0, (0, 7): 0, (1, 8): 8}
 
 
 class Scale(NamedTuple):
+    """The ends of a rating scale, and whether they were stated or taken from the ratings."""
+
     lowest: float
     highest: float
     stated: bool
 
     @property
     def ends(self) -> tuple[float, float]:
+        """The lowest and the highest point."""
         return self.lowest, self.highest
 
 
@@ -29,9 +34,8 @@ def read_scale(table: Table, rating: Floats, given: tuple[float, float] | None) 
     ends = _stated_end(table, "scale_min"), _stated_end(table, "scale_max")
     if not np.isnan(ends).any():
         if given and given != ends:
-            raise table.fault(
-                0, "scale_max", f"The table's scale is {ends[0]:g} to {ends[1]:g}. Drop --scale."
-            )
+            stated = f"The table's scale is {ends[0]:g} to {ends[1]:g}."
+            raise table.fault(0, "scale_max", f"{stated} Do not state another.")
         if ends[0] >= ends[1]:
             raise table.fault(0, "scale_max", "It must be above scale_min. Correct one of them.")
         given = ends
@@ -54,49 +58,39 @@ def _stated_end(table: Table, name: str) -> float:
         raise table.fault(
             int(differs.argmax()),
             name,
-            "The table mixes rating scales, and their ratings cannot be pooled. "
-            f"Choose one, like this: --only {name}={np.nanmax(ends):g}.",
+            "The table mixes rating scales, and their ratings cannot be pooled. Choose one.",
+            only=f"{name}={np.nanmax(ends):g}",
         )
     return float(ends[0])
 
 
 def _shown_by(table: Table, rating: Floats) -> Scale:
-    low, high = _bulk(rating)
-    if (stray := (rating < low) | (rating > high)).any():
-        row = int(stray.argmax())
+    low, high, values = float(rating.min()), float(rating.max()), np.unique(rating)
+    if PAPER_SCALE[0] <= low and high <= PAPER_SCALE[1]:
+        # Many single ratings would reach the top of a scale; means and a few ratings need not.
+        stops_short = len(rating) >= _MANY and not (values % 1).any() and high < PAPER_SCALE[1]
+        return Scale(*((low, high) if stops_short else PAPER_SCALE), stated=False)
+    if (code := _doubtful(values)) is not None:
         raise table.fault(
-            row,
+            int(np.argmax(rating == code)),
             "rating",
-            f"{rating[row]:g} lies far from the other ratings, {low:g} to {high:g}. If it stands "
-            "for a missing answer, empty the cell. If it is a rating, state the scale, like "
-            f"this: --scale {rating.min():g} {rating.max():g}.",
+            f"{code:g} looks like a code for a missing answer. If it is one, empty those cells. "
+            "If it is a rating, state the scale.",
+            scale=f"{low:g} {high:g}",
         )
-    # Many single ratings would reach the top of a scale; means and a few ratings need not.
-    stops_short = len(rating) >= _MANY and high < PAPER_SCALE[1] and not (rating % 1).any()
-    if PAPER_SCALE[0] <= low and high <= PAPER_SCALE[1] and not stops_short:
-        return Scale(*PAPER_SCALE, stated=False)
     return Scale(low, high, stated=False)
 
 
-def _bulk(rating: Floats) -> tuple[float, float]:
-    """The range of the ratings, without a few that a wide gap parts from the rest."""
-    values = np.unique(rating)
-    if len(rating) >= _MANY and len(values) > 3:  # one far value, however often it is there
-        if values[-1] - values[-2] >= max(4, values[-2] - values[0]):
-            return _bulk(rating[rating < values[-1]])
-        if values[1] - values[0] >= max(4, values[-1] - values[1]):
-            return _bulk(rating[rating > values[0]])
-    first, last = np.searchsorted(values, np.quantile(rating, [0.2, 0.8], method="nearest"))
-    widths = 0.5 if len(rating) >= _MANY else 3.0
-
-    def reaches(inner: int, outer: int) -> bool:
-        gap = abs(values[outer] - values[inner])
-        return bool(gap < max(2, widths * max(values[last] - values[first], 4)))
-
-    while True:
-        if first > 0 and reaches(first, first - 1):
-            first -= 1
-        elif last < len(values) - 1 and reaches(last, last + 1):
-            last += 1
-        else:
-            return float(values[first]), float(values[last])
+def _doubtful(values: Floats) -> float | None:
+    """The whole number at either end of the sorted values that may not be a rating at all."""
+    low, high, whole = float(values[0]), float(values[-1]), values % 1 == 0
+    if whole.all() and (low, high) in _ONE_POINT_TOO_LONG:
+        return _ONE_POINT_TOO_LONG[low, high]
+    if whole[0] and low < 0 and len(values) > 3 and values[1] >= 0:
+        return low
+    gaps = np.diff(values)
+    for gap in np.flatnonzero(gaps >= max(2, (high - low) / 5)):
+        is_high = 2 * (gap + 1) >= len(values)  # fewer values lie above the gap than below it
+        if (whole[gap + 1 :] if is_high else whole[: gap + 1]).all():
+            return high if is_high else low
+    return None

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from experiment.analysis.stats.mixed.fitting import fit_mixed_model
+from experiment.analysis.stats.mixed.engine import fit_mixed_model
+from experiment.analysis.stats.mixed.estimates import Contrast, Family, JointTest, MixedFit
 from experiment.analysis.stats.mixed.random_effects import INTERCEPT, Grouping
-from experiment.analysis.stats.mixed.results import Contrast, Family, JointTest, MixedFit
 from experiment.analysis.stats.sample import Sample
 
 __all__ = [

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from experiment.analysis.stats.least_squares import Floats
+from experiment.analysis.stats.mixed.estimates import Solution
 from experiment.analysis.stats.mixed.optimise import minimise
 from experiment.analysis.stats.mixed.random_effects import Precision, RandomEffects
-from experiment.analysis.stats.mixed.results import Solution
 from experiment.analysis.stats.sample import Unavailable
 
 _NO_NOISE = "The mixed model has no solution: the responses show no trial noise."

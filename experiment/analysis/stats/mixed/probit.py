@@ -12,10 +12,10 @@ import numpy as np
 from scipy.special import log_ndtr, ndtri
 
 from experiment.analysis.stats.least_squares import Floats, Ints
+from experiment.analysis.stats.mixed.estimates import Solution
 from experiment.analysis.stats.mixed.linear import Projection
 from experiment.analysis.stats.mixed.optimise import Minimum, Objective, minimise
 from experiment.analysis.stats.mixed.random_effects import Precision, RandomEffects, Scaled
-from experiment.analysis.stats.mixed.results import Solution
 
 _FAR = 1e3  # stands for the infinite thresholds at the ends of the scale
 _LOG_ROOT_TWO_PI = np.log(2 * np.pi) / 2

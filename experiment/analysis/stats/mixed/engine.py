@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
 from experiment.analysis.stats.least_squares import Floats
+from experiment.analysis.stats.mixed.estimates import Family, MixedFit, Solution
 from experiment.analysis.stats.mixed.linear import fit_linear
 from experiment.analysis.stats.mixed.probit import fit_probit
 from experiment.analysis.stats.mixed.random_effects import INTERCEPT, Grouping, RandomEffects
-from experiment.analysis.stats.mixed.results import Family, MixedFit, Solution
 from experiment.analysis.stats.sample import Unavailable
 from experiment.words import counted, listed
 

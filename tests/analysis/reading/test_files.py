@@ -8,9 +8,9 @@ import openpyxl
 import pytest
 
 from experiment.analysis.ratings import read_ratings
-from experiment.analysis.results import notes_on_data
-from experiment.analysis.tables import files
+from experiment.analysis.tables import datasets as files
 from experiment.analysis.tables import table as table_module
+from experiment.analysis.tables.table import NeedsSetting
 from experiment.errors import InputError
 from tests.analysis import tables
 
@@ -51,6 +51,19 @@ SAVED = {
     ),
     "lower-case notes": lambda text: re.sub(r"[A-G](?=[b#]?\d)", lambda m: m[0].lower(), text),
     "upper-case flats": lambda text: re.sub(r"(?<=[A-G])b", "B", text),
+    "single quotes": lambda text: re.sub(r"[^,\r\n]+", r"'\g<0>'", text),
+    "curly quotes": lambda text: re.sub(r"[^,\r\n]+", r"“\g<0>”", text),
+    "Excel's text formulas": lambda text: re.sub(r"[^,\r\n]+", r'="\g<0>"', text),
+    "Qualtrics's three headers": header(
+        lambda line: (
+            f"{line}\nID,Set,Key,Tune 1,Tune 2,Shift,How alike? (1-5)\n"
+            + ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in range(7))
+        )
+    ),
+    "jsPsych's trial_type": lambda text: re.sub(
+        r"(?m)^(?=.)", "audio-button-response,", text
+    ).replace("audio-button-response", "trial_type", 1),
+    "repeated unknown columns": lambda text: re.sub(r"(?m)^(?=.)", "x,x,", text),
     "Cb and B#": lambda text: text.replace("B4", "Cb5").replace("C4", "B#3"),
 }
 
@@ -123,8 +136,8 @@ def test_row_order_and_packaging_change_no_figure(rows, table, tmp_path):
     [
         ("rating", "4?", "not a usable number"),
         ("rating", "1.234,5", "not a usable number"),
-        ("rating", "99", "lies far from the other ratings, 1 to 5"),
-        ("rating", "-1", "lies far from the other ratings"),
+        ("rating", "99", "99 looks like a code for a missing answer"),
+        ("rating", "-1", "-1 looks like a code"),
         ("comparison", "G F G A", "has no octave"),
         ("comparison", "lost.mid", "no such file"),
         ("standard", "", "is empty"),
@@ -163,11 +176,11 @@ def test_a_bad_layout_is_explained(change, message, clean):
 def test_a_code_for_no_answer_is_caught_however_often_it_is_used(rows, table):
     for row in rows[::2]:
         row["rating"] = 9
-    with pytest.raises(InputError, match="row 2, column rating: 9 lies far"):
+    with pytest.raises(InputError, match="row 2, column rating: 9 looks like a code"):
         read_ratings(table(rows))
 
 
-def test_answers_that_are_no_years_and_guessed_transpositions_are_named(rows, table):
+def test_answers_that_are_no_years_and_guessed_transpositions_are_known(rows, table):
     ages = dict(
         zip(sorted({row["participant"] for row in rows}), [20, 30, 999, "18-24"], strict=True)
     )
@@ -175,9 +188,8 @@ def test_answers_that_are_no_years_and_guessed_transpositions_are_named(rows, ta
     rows[0] |= {"standard": "C4 D4 E4 F4 G4 F4 D4 C4", "comparison": "C4 B3 E4 D4 A4 D4 B3 C4"}
     ratings = read_ratings(table(rows))
     assert (ratings.participants.age.n, ratings.participants.age.mean) == (2, 25)
-    notes = " ".join(notes_on_data(ratings))
-    assert 'leaves out 2 answers in the column age, such as "18-24"' in notes
-    assert "differ in 1 pair that the transposition is a guess" in notes
+    assert 'leaves out 2 answers in the column age, such as "18-24"' in ratings.notes[0]
+    assert sum(rated.shift_is_a_guess for rated in ratings.pairs) == 1
 
 
 def test_a_stated_scale_settles_a_doubtful_rating_and_refuses_one_beyond_it(rows, table):
@@ -207,3 +219,62 @@ def test_a_zip_is_judged_by_its_unpacked_size_and_may_name_no_files(rows, tmp_pa
     monkeypatch.setattr(files, "MAX_BYTES", 5000)
     with pytest.raises(InputError, match="which is the limit"):
         read_ratings(tmp_path / "d.zip")
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("5 - Very similar", 5),
+        ("1 = not at all", 1),
+        ("2 (a little)", 2),
+        ("Very similar (5)", 5),
+        ("(4) Ähnlich", 4),
+        ('{"Q0":3}', 3),
+        ('{"alike":"2 - Hardly"}', 2),
+        *((mark, None) for mark in ("#NULL!", "\\N", ".", "undefined", '{"Q0":""}', "9 Unsure")),
+    ],
+)
+def test_a_rating_as_survey_tools_write_it(cell, value, rows, table):
+    ratings = read_ratings(table([rows[0] | {"rating": cell}, rows[1] | {"rating": 1.5}]))
+    assert sorted(ratings.rating) == sorted(filter(None, [value, 1.5]))
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [("4 or 5", "not a usable"), ("four", "not a usable"), ('{"Q0":1,"Q1":2}', "packs 2 answers")],
+)
+def test_a_bad_first_row_is_not_taken_for_a_description(cell, message, rows, table):
+    with pytest.raises(InputError, match=f"row 2, column rating: .*{message}"):
+        read_ratings(table([rows[0] | {"rating": cell}, rows[-1]]))
+
+
+@pytest.mark.parametrize(
+    ("points", "code"),
+    [
+        *((range(1, 6), code) for code in (-9, -1, 0, 7, 9, 99)),
+        *((range(1, 8), code) for code in (-9, 0, 8, 9, 999)),
+        (range(0, 101, 3), -9),
+        (range(0, 101, 3), 999),
+        (range(-3, 4), 9),
+        ([1.2, 2.5, 3.1, 4.4, 5.9, 6.8], 9),
+    ],
+)
+def test_a_possible_code_for_no_answer_needs_the_scale(points, code, rows, table):
+    path = table([row | {"rating": n} for row, n in zip(rows, [*points, code], strict=False)])
+    with pytest.raises(NeedsSetting, match=f"{code} looks like a code") as caught:
+        read_ratings(path)
+    assert list(caught.value.settings) == ["scale"]
+
+
+@pytest.mark.parametrize(
+    "points", [range(1, 8), range(-3, 4), range(5), range(0, 101, 7), [1.3, 1.9, 5.5, 6.7]]
+)
+def test_an_ordinary_scale_need_not_be_stated(points, rows, table):
+    path = table([row | {"rating": n} for row, n in zip(rows, points, strict=False)])
+    assert read_ratings(path).scale == (min(points), max(points), False)
+
+
+def test_a_wide_table_is_told_to_reshape(rows, table):
+    wide = [{"standard": row["standard"], "comparison": "C4", "S1": 4, "S2": 3} for row in rows]
+    with pytest.raises(InputError, match=r"no column rating.*reshape"):
+        read_ratings(table(wide))

@@ -2,9 +2,8 @@
 
 import pytest
 
-from experiment.analysis.fitting import fit
 from experiment.analysis.ratings import read_ratings
-from experiment.analysis.report.summaries import fit_summary
+from experiment.design.quality import FLAGS
 from experiment.errors import InputError
 from tests.analysis import tables
 
@@ -71,11 +70,11 @@ def test_the_participant_summary_reads_like_the_papers(table):
         {"age": 28, "gender": "male"},
         {"age": 70, "gender": "male", "completed": "false"},
     )
-    said = " ".join(fit_summary(fit(read_ratings(table(rows)))).split())
-    assert "from 3 participants (2 female, 1 male)." in said
-    assert "18 to 28 years (M = 22.0, SD = 5.3)." in said
-    assert "0 to 4.5 years (M = 2.2, SD = 3.2, n = 2)." in said
-    assert "Another 1 was left out: unfinished run (1)." in said
+    found = read_ratings(table(rows)).participants
+    assert (found.n, found.gender) == (3, {"female": 2, "male": 1})
+    assert (found.age.lowest, found.age.highest, found.age.mean) == (18, 28, 22)
+    assert found.age.sd == pytest.approx(28**0.5)
+    assert (found.music_training.n, found.music_training.mean) == (2, 2.25)
 
 
 def test_repeats_give_the_retest_correlation(table):
@@ -89,8 +88,9 @@ def test_repeats_give_the_retest_correlation(table):
 @pytest.mark.parametrize("column", ["study", "study_version", "source"])
 def test_mixed_origins_need_a_choice(column, table):
     path = table(people({column: 1}, {column: 1}, {column: 2, "participant": "P001"}))
-    with pytest.raises(InputError, match=f"row 98, column {column}: .*--only {column}=2.*--pool"):
+    with pytest.raises(InputError, match=f"row 98, column {column}: .*or pool them") as caught:
         read_ratings(path)
+    assert caught.value.settings == {"only": f"{column}=2", "pool": ""}
     chosen = read_ratings(path, only={column: "1"})
     assert (chosen.participants.n, chosen.left_out) == (2, {"not chosen by --only": 48})
     assert read_ratings(path, pool=True).ids == ["1/P001", "1/P002", "2/P001"]
@@ -99,7 +99,7 @@ def test_mixed_origins_need_a_choice(column, table):
 @pytest.mark.parametrize(
     ("first", "second", "message"),
     [
-        ({"source": "participant"}, {"source": "simulated"}, "--only source=simulated.$"),
+        ({"source": "participant"}, {"source": "simulated"}, "Choose one.$"),
         ({"scale_min": 1, "scale_max": 5}, {"scale_min": 1, "scale_max": 7}, "mixes rating scales"),
     ],
 )
@@ -117,3 +117,55 @@ def test_an_export_pasted_in_twice_is_refused(table):
 def test_a_table_with_nothing_to_use_says_why(table):
     with pytest.raises(InputError, match=r"no rating to analyse yet.*unfinished run: 48"):
         read_ratings(table(people({"completed": "false"})))
+
+
+@pytest.mark.parametrize("reason", ["n/a", "none", "no", ".", "NA", "0", "false", "-"])
+@pytest.mark.parametrize("has_the_fact", [True, False])
+def test_a_run_is_excluded_whatever_its_reason_says(reason, has_the_fact, table):
+    facts = [{"excluded": fact} if has_the_fact else {} for fact in ("false", "true")]
+    path = table(people(facts[0], facts[1] | {"excluded_reason": reason}))
+    assert read_ratings(path).participants.left_out == {"P002": f"excluded: {reason}"}
+    with pytest.raises(InputError, match="no rating to analyse"):
+        read_ratings(path, only={"participant": "P002"})
+
+
+def test_exclusion_needs_no_reason_and_a_reason_may_not_contradict_it(table):
+    rows = people({"excluded": "FALSE", "excluded_reason": "NA"}, {"excluded": "TRUE"})
+    assert read_ratings(table(rows)).left_out == {"excluded": 48}
+    rows[3]["excluded_reason"] = "asleep"
+    with pytest.raises(InputError, match="row 5, column excluded: It is false, but"):
+        read_ratings(table(rows))
+
+
+def test_an_export_that_r_has_saved_again_keeps_its_participants(table):
+    kept, out = ({"audio_sha256": "ab", "excluded_reason": why} for why in ("NA", "none"))
+    assert list(read_ratings(table(people(kept, out, out))).participants.left_out) == [
+        "P002",
+        "P003",
+    ]
+
+
+def test_a_run_that_was_too_fast_is_flagged_and_not_analysed(table):
+    rushed = {"excluded": "true", "excluded_reason": FLAGS["too_fast"]}
+    ratings = read_ratings(table(people({"excluded": "false"}, rushed)))
+    assert (len(ratings), ratings.participants.flags) == (48, {"P002": ["too_fast"]})
+
+
+def test_people_who_gave_no_rating_are_among_those_left_out(table, tmp_path):
+    (tmp_path / "data").mkdir()
+    table(people({}), name="data/x-ratings_data.csv")
+    runs = {"P001": "completed", "A": "unfinished", "B": "screened_out", "C": "replaced"}
+    table(
+        [
+            {"participant": name, "status": status, "trials_rated": 48 * (name == "P001")}
+            for name, status in runs.items()
+        ],
+        name="data/x-participants_data.csv",
+    )
+    left_out = read_ratings(tmp_path).participants.left_out
+    assert left_out == {"A": "no rating given", "B": "screened out"}
+
+
+def test_another_tools_trial_types_are_refused_if_some_may_be_practice(table):
+    with pytest.raises(InputError, match="column trial_type"):
+        read_ratings(table(people({"trial_type": "test"}, {"trial_type": "training"})))

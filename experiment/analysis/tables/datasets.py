@@ -2,7 +2,7 @@
 
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from experiment.errors import InputError
 from experiment.files.workbooks import WORKBOOK_MEMBER
@@ -12,26 +12,31 @@ MAX_BYTES = 1_000_000_000  # of a table, and of a dataset once unpacked
 TABLE_IN_DATASET = "data/*ratings_data.csv"
 STUDY_IN_DATASET = "study.toml"
 
+_Path = TypeVar("_Path", Path, PurePosixPath)
+
 
 class TableFile(NamedTuple):
+    """A table's bytes, with what its dataset says about it, if it is in one."""
+
     name: str  # as messages show it
     data: bytes
-    folder: Path | None  # where the MIDI files that it names are
-    study: str | None = None  # the text of a dataset's study file
+    folder: Path | None  # where the melody files that it names are
+    study: str | None = None  # the text of the study file
+    people: bytes | None = None  # the table of participants
 
 
-def open_table(path: Path) -> TableFile:
+def open_table(path: Path, name: str | None = None) -> TableFile:
+    """Read a table, or the one in a dataset. Messages call it `name`, or else by its path."""
     if path.is_dir():
-        table = _the_table(str(path), [str(found) for found in path.glob(TABLE_IN_DATASET)])
-        study = path / STUDY_IN_DATASET
-        text = _read(study).decode("utf-8-sig", "replace") if study.is_file() else None
-        return TableFile(table, _read(Path(table)), Path(table).parent, text)
+        table = Path(_the_table(name or str(path), [*map(str, path.glob(TABLE_IN_DATASET))]))
+        beside = (_read(file) if file.is_file() else None for file in _companions(table))
+        return _with_companions(name or str(table), _read(table), table.parent, *beside)
     data = _read(path)
     if is_zip(data):
-        with Zip(BytesIO(data), str(path)) as archive:
+        with Zip(BytesIO(data), name or str(path)) as archive:
             if WORKBOOK_MEMBER not in archive.members:
-                return _in_dataset(archive, str(path))
-    return TableFile(str(path), data, path.parent)
+                return _in_dataset(archive, name or str(path))
+    return TableFile(name or str(path), data, path.parent)
 
 
 def _in_dataset(archive: Zip, name: str) -> TableFile:
@@ -39,9 +44,24 @@ def _in_dataset(archive: Zip, name: str) -> TableFile:
         raise _too_large(name)
     visible = [path for path in archive.members if "/._" not in path]
     table = _the_table(name, [path for path in visible if _matches(path, TABLE_IN_DATASET)])
-    study = archive.members.get(str(PurePosixPath(table).parents[1] / STUDY_IN_DATASET))
-    text = archive.read(study).decode("utf-8-sig", "replace") if study else None
-    return TableFile(f"{name} ({table})", archive.read(archive.members[table]), None, text)
+    members = (archive.members.get(str(file)) for file in _companions(PurePosixPath(table)))
+    beside = (archive.read(member) if member else None for member in members)
+    data = archive.read(archive.members[table])
+    return _with_companions(f"{name} ({table})", data, None, *beside)
+
+
+def _companions(table: _Path) -> tuple[_Path, _Path]:
+    """Where a dataset's study file and its table of participants are."""
+    people = table.name.replace("ratings_data", "participants_data")
+    return table.parents[1] / STUDY_IN_DATASET, table.with_name(people)
+
+
+def _with_companions(
+    name: str, data: bytes, folder: Path | None, *beside: bytes | None
+) -> TableFile:
+    study, people = beside
+    text = None if study is None else study.decode("utf-8-sig", "replace")
+    return TableFile(name, data, folder, text, people)
 
 
 def _matches(name: str, pattern: str) -> bool:
@@ -52,7 +72,7 @@ def _the_table(dataset: str, found: list[str]) -> str:
     if len(found) != 1:
         raise InputError(
             f"{dataset} holds {len(found)} files named like {TABLE_IN_DATASET}. Give a CSV, TSV "
-            "or xlsx table, or one dataset as `melodylab export` wrote it."
+            "or xlsx table, or one dataset as it was exported."
         )
     return found[0]
 
