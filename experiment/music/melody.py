@@ -1,5 +1,6 @@
 """A monophonic melody. Time is held in quarter notes, and becomes seconds only to make sound."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -30,6 +31,24 @@ class Note(NamedTuple):
         return self.onset + self.duration
 
 
+class Barring(NamedTuple):
+    """A bar line from which the bars have this metre and count on from this number."""
+
+    start: float
+    metre: tuple[int, int]
+    number: int
+
+    @property
+    def bar_length(self) -> float:
+        """The quarter notes in a bar."""
+        return 4 * self.metre[0] / self.metre[1]
+
+    def bar_at(self, time: float) -> "Barring":
+        """The bar in which a time falls."""
+        bars = int((time - self.start + ROUNDING) // self.bar_length)
+        return Barring(self.start + bars * self.bar_length, self.metre, self.number + bars)
+
+
 @dataclass(frozen=True)
 class Melody:
     """At least one note, in time order and without overlap. A gap between notes is a rest.
@@ -43,6 +62,7 @@ class Melody:
         key: The key that its file or its user stated, if any.
         spellings: How each note was written. None stands for the key's usual spelling.
         first_bar: The number of the bar that starts at time 0. A pickup is bar 0.
+        changes: Where its written bars change metre, length or numbering.
         remarks: What was done to read it, such as recovering a played rhythm.
         warnings: What its user should check, such as a bar that does not add up.
 
@@ -59,6 +79,7 @@ class Melody:
     key: Key | None = field(default=None, compare=False, repr=False)
     spellings: tuple[Spelling | None, ...] | None = field(default=None, compare=False, repr=False)
     first_bar: int | None = field(default=None, compare=False, repr=False)
+    changes: tuple[Barring, ...] = field(default=(), compare=False, repr=False)
     remarks: tuple[str, ...] = field(default=(), compare=False, repr=False)
     warnings: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
@@ -92,16 +113,26 @@ class Melody:
     def pickup(self) -> float:
         """The quarter notes from the first note to bar 1, or 0 if there is no pickup."""
         onset = self.notes[0].onset
-        return self.bar_length - onset if self.first_bar in (None, 0) and self._starts_late else 0.0
+        bar = self.bar_at(onset)
+        return bar.start + bar.bar_length - onset if bar.number == 0 else 0.0
 
-    @property
-    def _starts_late(self) -> bool:
-        return ROUNDING < self.notes[0].onset < self.bar_length - ROUNDING
+    @cached_property
+    def barrings(self) -> tuple[Barring, ...]:
+        """The barring in force at the first note, and each later change."""
+        if self.changes and self.changes[0].start < self.notes[0].onset + ROUNDING:
+            return self.changes
+        starts_late = ROUNDING < self.notes[0].onset < self.bar_length - ROUNDING
+        number = int(not starts_late) if self.first_bar is None else self.first_bar
+        return Barring(0.0, self.metre, number), *self.changes
+
+    def bar_at(self, time: float) -> Barring:
+        """The written bar in which a time falls."""
+        later = bisect_right(self.barrings, time + ROUNDING, key=lambda barring: barring.start)
+        return self.barrings[max(0, later - 1)].bar_at(time)
 
     def bar_of(self, index: int) -> int:
         """The number of the bar in which a note starts. A pickup is bar 0."""
-        first = int(not self._starts_late) if self.first_bar is None else self.first_bar
-        return first + int((self.notes[index].onset + ROUNDING) // self.bar_length)
+        return self.bar_at(self.notes[index].onset).number
 
     @cached_property
     def home_key(self) -> Key:
@@ -146,7 +177,7 @@ class Melody:
                 f"A pickup must be shorter than a bar, which has {self.bar_length:g} quarter notes."
             )
         move = -exact(quarters) % exact(self.bar_length) - exact(self.notes[0].onset)
-        return replace(self, notes=_moved(self.notes, move), first_bar=None)
+        return replace(self, notes=_moved(self.notes, move), first_bar=None, changes=())
 
     def with_pitches(self, pitches: Sequence[int]) -> Self:
         """The same rhythm on other pitches. The notes that stay keep their spelling."""
@@ -181,13 +212,22 @@ class Melody:
     def passage(self, indices: range) -> Self:
         """A run of its notes, which keep their key, spelling, bar numbers and places in the bar."""
         part = slice(indices.start, indices.stop)
-        bars = int((self.notes[indices.start].onset + ROUNDING) // self.bar_length)
+        notes = self.notes[part]
+        move = (notes[0].onset + ROUNDING) // self.bar_length * self.bar_length
+        first = self.bar_at(notes[0].onset)
+        changes = [
+            first,
+            *(each for each in self.changes if first.start < each.start < notes[-1].end),
+        ]
         return replace(
             self,
-            notes=_moved(self.notes[part], -bars * exact(self.bar_length)),
+            notes=_moved(notes, -exact(move)),
             key=self.home_key,
             spellings=self.spelled[part],
-            first_bar=self.bar_of(indices.start),
+            first_bar=first.number,
+            changes=tuple(c._replace(start=c.start - move) for c in changes)
+            if self.changes
+            else (),
         )
 
 

@@ -1,121 +1,233 @@
-"""Melodies from what people give: note names, a MIDI file's name, or its bytes."""
+"""Melodies from what people give: note names, a file's name, or a file's bytes."""
 
 import os
-from bisect import bisect_left
-from operator import sub
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 from experiment.errors import InputError
-from experiment.music.archives import MIDI_SUFFIXES, open_archive
-from experiment.music.formats.midi.chunks import MAX_BYTES
-from experiment.music.formats.midi.messages import Track, read_recording
-from experiment.music.formats.midi.timing import written_notes
-from experiment.music.formats.midi.voices import Span, parse_voice, single_line
-from experiment.music.formats.note_names import parse_melody
-from experiment.music.melody import MAX_LENGTH, MAX_NOTES, Melody, Note
+from experiment.music.archives import open_archive
+from experiment.music.extraction import melody_of
+from experiment.music.formats.midi.reading import Midi
+from experiment.music.formats.note_names import parse_length, parse_melody
+from experiment.music.formats.table import FORMATS, MAX_BYTES, Format, format_of
+from experiment.music.melody import Melody
+from experiment.music.piece import Piece
+from experiment.music.voices import Voice, VoiceNeeded, parse_voice, voices_of
+from experiment.words import listed
 
-MAX_QUARTERS = 100_000  # from the start of a file to its last note
+Pickup = float | str | None
 
-
-def is_midi_name(text: str) -> bool:
-    return text.strip().lower().endswith(MIDI_SUFFIXES)
+_TUNE = re.compile(r"(.+)#\s*([\w.-]{1,20})", re.DOTALL)
+_FILE_NAME = re.compile(r".*\.[a-z][a-z0-9]{0,7}", re.IGNORECASE)
 
 
 def load_melody(
-    text: str | os.PathLike[str], folder: Path | None = Path(), *, voice: str | None = None
+    text: str | os.PathLike[str],
+    folder: Path | None = Path(),
+    *,
+    voice: str | None = None,
+    pickup: Pickup = None,
 ) -> Melody:
-    """Read note names, or a MIDI file's path relative to `folder`. None forbids files.
+    """Read a melody from note names, a MIDI file or a score.
 
-    A zip archive that holds one MIDI file stands for that file.
+    Args:
+        text: Note names, or a file's path. "book.abc#7" is tune 7 of a file that has several,
+            and a zip archive that holds one melody file stands for that file.
+        folder: The folder that a path is relative to. None forbids paths, which is right for text
+            from strangers.
+        voice: The line to take from a file: "top", "part:2", "track:2", "channel:1" or a name.
+        pickup: The quarter notes from the first note to the first bar line, in place of what the
+            melody itself says.
+
+    Returns:
+        The melody. Its `remarks` and `warnings` say what was done to read it and what to check.
+
+    Raises:
+        InputError: If it cannot be read, or a voice or a tune must be chosen.
+
+    >>> load_melody("3/4 D4:1 | G4:2 F#4:1 | G4:3").pickup
+    1.0
     """
     name = os.fspath(text).strip()
-    zipped = name.lower().endswith(".zip")
-    if not (is_midi_name(name) or zipped):
-        return _from_names(name, folder)
+    file, tune = split_tune(name)
+    zipped = file.lower().endswith(".zip")
+    if not (format_of(file) or zipped):
+        return _with_pickup(_from_names(name, folder), pickup)
     if folder is None:
         raise InputError(f'"{name[:80]}": a file cannot be named here. Write note names instead.')
     try:
-        path = folder / name
+        path = folder / file
         if not path.is_file():
-            path = folder / name.replace("\\", "/")  # as a table made on Windows has it
+            path = folder / file.replace("\\", "/")  # as a table made on Windows has it
         if not path.is_file():
             raise InputError(f"{path}: there is no such file. Check the name and the folder.")
-        data = _only_member(path) if zipped else read_limited(path)
+        member, data = _only_member(path) if zipped else (file, read_limited(path))
     except OSError as error:
         raise InputError(f"{name[:200]}: it cannot be opened ({error.strerror}).") from None
-    return melody_from_midi(data, name, voice=voice)
+    name = f"{file}/{member}" if zipped else file
+    return melody_from_bytes(data, f"{name}#{tune}" if tune else name, voice=voice, pickup=pickup)
+
+
+def melody_from_bytes(
+    data: bytes, name: str, *, voice: str | None = None, pickup: Pickup = None
+) -> Melody:
+    """Read a melody from the contents of a MIDI file or a score.
+
+    Args:
+        data: The file's bytes.
+        name: The file's name. Its suffix gives the format, and it may end in "#7" to choose a tune.
+        voice, pickup: As for `load_melody`.
+
+    Raises:
+        InputError: If it cannot be read, or a voice or a tune must be chosen.
+
+    >>> melody_from_bytes(b"X:1\\nM:3/4\\nL:1/4\\nK:G\\nD | G2 F | G3 |]", "tune.abc").names
+    ('D4', 'G4', 'F#4', 'G4')
+    """
+    return _melody(lambda: _one_tune(data, name), name, voice, pickup)
+
+
+def melody_from_midi(
+    data: bytes, name: str, *, voice: str | None = None, pickup: Pickup = None
+) -> Melody:
+    """Like `melody_from_bytes`, but the bytes are MIDI whatever the name, which is for messages.
+
+    >>> from experiment import write_midi
+    >>> melody_from_midi(write_midi(load_melody("C4 E4 G4:1")), "upload").pitches
+    (60, 64, 67)
+    """
+    return _melody(lambda: _one_tune(data, name, Midi()), name, voice, pickup)
+
+
+def read_tunes(
+    data: bytes, name: str, *, voice: str | None = None, pickup: Pickup = None
+) -> Iterator[tuple[str, Melody | InputError]]:
+    """Each tune of a file with its name, or the error that says why it cannot be read.
+
+    The names are like "book.abc#7" if the file has several tunes, and otherwise the file's.
+    """
+    file, wanted = split_tune(name)
+    try:
+        with _naming(name):
+            tunes = {wanted: lambda: _one_tune(data, name)} if wanted else _tunes(data, file)
+    except InputError as error:
+        yield name, error
+        return
+    for number, read in tunes.items():
+        label = f"{file}#{number}" if len(tunes) > 1 else name
+        try:
+            yield label, _melody(read, label, voice, pickup)
+        except InputError as error:
+            yield label, error
+
+
+def list_voices(data: bytes, name: str) -> list[Voice]:
+    """The voices that can be chosen from a file, from the top of the score down."""
+    with _naming(name):
+        return voices_of(_one_tune(data, name))
+
+
+def split_tune(text: str) -> tuple[str, str | None]:
+    """A file's name, and the number of the tune after it if there is one: "book.abc", "7"."""
+    match = None if format_of(text) else _TUNE.fullmatch(text)
+    named = match and (format_of(match[1]) or match[1].lower().endswith(".zip"))
+    return (match[1], match[2]) if match and named else (text, None)
+
+
+def is_melody_file(text: str) -> bool:
+    """Whether text is the name of a MIDI file or a score, rather than note names."""
+    return format_of(split_tune(text.strip())[0]) is not None
+
+
+is_midi_name = is_melody_file
+
+
+def read_limited(path: Path) -> bytes:
+    """Enough of a file to read its melodies, or to see that it is too large."""
+    with path.open("rb") as file:
+        return file.read(min(path.stat().st_size, MAX_BYTES + 1))
+
+
+def _melody(read: Callable[[], Piece], name: str, voice: str | None, pickup: Pickup) -> Melody:
+    choice = parse_voice(voice)
+    with _naming(name):
+        return _with_pickup(melody_of(read(), choice), pickup)
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except VoiceNeeded as error:
+        raise VoiceNeeded(f"{name}: {error.message}", error.example, error.voices) from None
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _tunes(data: bytes, name: str, kind: Format | None = None) -> Mapping[str, Callable[[], Piece]]:
+    if not (kind := kind or format_of(name)):
+        raise InputError(_other_format())
+    if PurePath(name).name.startswith("._"):
+        raise InputError('it is macOS\'s record of another file. Use the one without "._".')
+    if len(data) > kind.max_bytes:
+        raise InputError(
+            f"it is larger than the limit of {kind.max_bytes // 10**6} MB for {kind.name}. "
+            "Export the melody alone."
+        )
+    if not data.strip():
+        raise InputError("it is empty. Export or download it again.")
+    return kind.tunes(data)
+
+
+def _one_tune(data: bytes, name: str, kind: Format | None = None) -> Piece:
+    file, number = split_tune(name)
+    tunes = _tunes(data, file, kind)
+    first, *others = tunes
+    if number in tunes or not (number or others):
+        return tunes[number or first]()
+    numbers = listed(tunes) if len(tunes) <= 12 else f"{first} to {others[-1]}"
+    problem = f"it has no tune {number}" if number else f"it holds {len(tunes):,} tunes"
+    raise InputError(
+        f"{problem}. Choose one by its number ({numbers}), as in {PurePath(file).name}#{first}."
+    )
+
+
+def _with_pickup(melody: Melody, pickup: Pickup) -> Melody:
+    if not isinstance(pickup, str):
+        return melody if pickup is None else melody.with_pickup(pickup)
+    if not pickup.strip():
+        return melody
+    if (quarters := parse_length(pickup.strip())) is None:
+        raise InputError(
+            f'"{pickup[:20]}" is not a pickup. Give the quarter notes before the first bar line, '
+            "such as 1, 1.5 or 1/2."
+        )
+    return melody.with_pickup(float(quarters))
 
 
 def _from_names(text: str, folder: Path | None) -> Melody:
     try:
         return parse_melody(text)
     except InputError:
-        if folder is None or not (text and os.path.exists(folder / text)):  # noqa: PTH110
+        exists = folder is not None and text and os.path.exists(folder / text)  # noqa: PTH110
+        if not (exists or _FILE_NAME.fullmatch(text[-20:])):
             raise
-    raise InputError(
-        f"{text}: a melody is a MIDI file named like tune.mid, or note names. "
-        "Export it as MIDI, or rename it if it is."
-    )
+    raise InputError(f"{text[:200]}: {_other_format()}")
 
 
-def _only_member(path: Path) -> bytes:
+def _other_format() -> str:
+    kinds = listed((f"{each.name} ({each.suffixes[0]})" for each in FORMATS), "or")
+    return f"this kind of file cannot be read as a melody. Export it as {kinds}."
+
+
+def _only_member(path: Path) -> tuple[str, bytes]:
     with open_archive(path, str(path)) as archive:
         if len(archive.members) != 1:
             raise InputError(
-                f"{path}: it holds {len(archive.members):,} MIDI files, and a melody is one. "
+                f"{path}: it holds {len(archive.members):,} melody files, and a melody is one. "
                 "Unpack it and name the file."
             )
-        return archive.read(*archive.members.values())
-
-
-def read_limited(path: Path) -> bytes:
-    """Enough of a file to read it as MIDI, or to see that it is too large."""
-    with path.open("rb") as file:
-        return file.read(min(path.stat().st_size, MAX_BYTES + 1))
-
-
-def melody_from_midi(data: bytes, name: str, *, voice: str | None = None) -> Melody:
-    """The melody in a MIDI file's bytes. `voice` is like "track:2", "channel:1" or "top"."""
-    choice = parse_voice(voice)
-    try:
-        if PurePath(name).name.startswith("._"):
-            raise InputError('it is macOS\'s record of another file. Use the one without "._".')
-        recording = read_recording(data)
-        quarter = recording.ticks_per_quarter
-        if max((track.end for track in recording.tracks), default=0) > MAX_QUARTERS * quarter:
-            raise InputError(f"it lasts over {MAX_QUARTERS:,} quarter notes. Export less of it.")
-        line, tracks = single_line(recording, choice)
-        if len(line) > MAX_NOTES:
-            raise InputError(f"it has over {MAX_NOTES:,} notes. Export a shorter passage.")
-        return _in_bars(line, tracks, quarter)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-
-
-def _in_bars(line: list[Span], tracks: list[Track], quarter: int) -> Melody:
-    """Time counts from the bar line at or before the first note."""
-    bar_line, metre = _main_metre(line, tracks)
-    bar = 4 * metre[0] / metre[1]
-    ticks = max(1, round(bar * quarter))
-    notes = written_notes(line, quarter, bar_line + (line[0].start - bar_line) // ticks * ticks)
-    if notes[0].onset >= bar:  # played a little before the bar line that it belongs on
-        notes = tuple(Note(pitch, onset - bar, duration) for pitch, onset, duration in notes)
-    times = [time for note in notes for time in (note.onset, note.end)]
-    if max(map(sub, times[1:], times)) > MAX_LENGTH:
-        raise InputError(f"a note or rest lasts over {MAX_LENGTH:,} quarter notes. Shorten it.")
-    return Melody(notes, metre)
-
-
-def _main_metre(line: list[Span], tracks: list[Track]) -> tuple[int, tuple[int, int]]:
-    """The time signature under which most notes start, and the tick where it begins."""
-    changes = {0: (4, 4)} | {
-        tick: (beats, unit)
-        for track in tracks
-        for tick, (beats, unit) in track.metres
-        if 0 < beats < 100 and unit <= 32
-    }
-    ticks = sorted(changes)
-    starts = [span.start for span in line]
-    firsts = [bisect_left(starts, tick) for tick in ticks] + [len(line)]
-    main = max(range(len(ticks)), key=lambda place: (firsts[place + 1] - firsts[place], place))
-    return ticks[main], changes[ticks[main]]
+        ((name, member),) = archive.members.items()
+        return name, archive.read(member)

@@ -127,10 +127,9 @@ def test_repeated_notes_survive_presses_written_before_releases_and_a_missing_re
     assert read(midi([event for event in events if event != off(480, 60)])) == list(notes)
 
 
-def test_free_timing_is_left_as_played():
+def test_a_tempo_that_the_file_does_not_state_is_found():
     free = [(p, onset * 1.37 + 0.01 * (n % 3), d * 1.37) for n, (p, onset, d) in enumerate(TUNE)]
-    onsets = [note.onset for note in read(midi(played(free)))]
-    assert onsets == pytest.approx([onset for _, onset, _ in free], abs=0.002)
+    assert read(midi(played(free))) == TUNE
 
 
 def test_a_pickup_bar_puts_the_second_note_on_the_downbeat():
@@ -141,8 +140,8 @@ def test_a_pickup_bar_puts_the_second_note_on_the_downbeat():
 
 REFUSALS = {
     "clock time": midi(NOTES, division=-6360),
-    "2 separate sequences: track 1.*track 2": midi(NOTES, played(BASS), kind=2),
-    '2 voices: track 1.*track 2 "Bass", channel 2 .3 notes, G2 to C3': midi(
+    "2 separate sequences: track:1.*track:2": midi(NOTES, played(BASS), kind=2),
+    '2 voices: track:1.*track:2 "Bass" .3 notes, G2 to C3': midi(
         NOTES, [meta(0, 3, b"Bass"), *played(BASS, channel=2)]
     ),
     "Ab3 and C4 sound together, 0 quarter notes": midi(CHORDS),
@@ -172,9 +171,9 @@ def test_a_voice_can_be_chosen():
     assert read(data, "track:1") == read(data, "channel:2") == BASS
     assert read(midi(CHORDS, played(BASS)), "track:1,top") == TUNE
     assert read(midi(NOTES, played(BASS), kind=2), "track:2") == BASS
-    with pytest.raises(InputError, match="Choose from: track 1"):
+    with pytest.raises(InputError, match="voices are: track:1"):
         read(data, "track:7")
-    with pytest.raises(InputError, match="is not a voice"):
+    with pytest.raises(InputError, match="no such voice"):
         read(data, "soprano")
 
 
@@ -199,9 +198,9 @@ def test_files_that_cannot_be_a_melody_are_refused(tmp_path):
     (tmp_path / "score.xml").write_text("<score/>")
     reasons = {
         "._a.mid": "macOS",
-        "two.zip": "2 MIDI files",
+        "two.zip": "2 melody files",
         "bz.zip": "ordinary compression",
-        "score.xml": "Export it as MIDI",
+        "score.xml": "not a MusicXML score",
         "absent.mid": "no such file",
         "nul\0.mid": "no such file",
         "x" * 5000 + ".mid": "cannot be opened|no such file",

@@ -1,132 +1,78 @@
-"""From ticks to written rhythm: a player's small deviations go; tuplets and rests stay."""
+"""From MIDI's ticks to written onsets. Exact files stay exact, and played ones are transcribed."""
 
 from functools import lru_cache
-from itertools import accumulate, groupby, pairwise
-from math import inf, lcm
-from statistics import fmean, median
+from itertools import accumulate, pairwise
 
-from experiment.music.formats.midi.voices import Span
-from experiment.music.melody import FINEST_DIVISION, Note
+from experiment.music.formats.midi.articulation import written_lengths
+from experiment.music.melody import FINEST_DIVISION, Note, exact
+from experiment.music.piece import Rhythm, Span
 
-WRITTEN_DIVISIONS = (16, 24, 32, 20, 14, 18)  # of a quarter note: what notation programs write
-PLAYED_DIVISIONS = (1, 2, 4, 3, 6, 8)  # simplest first
-PLAYED_ERROR = 0.06  # quarter notes
-IN_TIME = 0.8  # share of beats that fit a division, in playing that followed the beat
-LONGEST_BEFORE_REST = 0.75  # share of the time to the next note; a dotted note fills this much
-SHORTEST_REST = 0.25  # quarter notes, after a note that fills more than that
-STEADY_TOUCH = 0.02  # typical deviation of that share, when a program shortened the notes
+WRITTEN_DIVISIONS = (16, 24, 32, 10, 20, 14, 18, 11, 13)  # of a quarter note, after 8 and 12
+FEWEST_TICKS = 6  # in a division; a finer one would fit played notes by chance
+MOSTLY = 0.7  # share of exact onsets in a file that a program wrote, with a few notes moved
+SLIP = 0.06  # quarter notes by which such a note is taken back to its place
 
 
-def written_notes(line: list[Span], quarter: int, origin: int) -> tuple[Note, ...]:
-    """Notes in quarter notes from the tick `origin`, none overlapping the next."""
-    onsets = _onsets([span.start - origin for span in line], quarter)
-    slots = [later - onset for onset, later in pairwise(onsets)]
-    exact = [_written(span.end - span.start, quarter) for span in line]
-    lengths = [length for length in exact if length]
-    if len(lengths) < len(line) or _articulated(lengths, slots):
-        played = [(span.end - span.start) / quarter for span in line]
-        lengths = _without_fixed_gap(played, slots) or _intended(played, slots)
-    return tuple(map(Note, (span.pitch for span in line), onsets, lengths))
+def written_rhythm(line: list[Span], quarter: int) -> Rhythm:
+    """The notes that a line of key presses stands for, in quarter notes and without overlap."""
+    starts = [span.start for span in line]
+    held = [span.end - span.start for span in line]
+    lengths = [_written(ticks, quarter) for ticks in held]
+    rhythm, stretch = Rhythm([]), 1.0
+    onsets = _exact_onsets(starts, quarter)
+    if onsets is None or _at_another_tempo(onsets, lengths):
+        from experiment.music.formats.midi.played import transcribe  # exact files need no numpy
+
+        onsets, stretch, rhythm = transcribe([start / quarter for start in starts])
+        lengths = [None] * len(line)
+    played = [ticks / quarter / stretch for ticks in held]
+    durations, remarks = written_lengths(onsets, played, lengths)
+    notes = list(map(Note, (span.pitch for span in line), onsets, durations))
+    return rhythm._replace(notes=notes, remarks=rhythm.remarks + remarks)
 
 
-def _onsets(starts: list[int], quarter: int) -> list[float]:
-    written = [onset for start in starts if (onset := _written(start, quarter)) is not None]
-    if len(set(written)) == len(starts):
-        return written
+def _exact_onsets(starts: list[int], quarter: int) -> list[float] | None:
+    written = [_written(start, quarter) for start in starts]
+    onsets = [onset for onset in written if onset is not None]
+    if len(set(onsets)) == len(starts):
+        return onsets
     # The steps alone may be exact: after mixed tuplets, or if a program writes all a tick late.
     steps = [step for a, b in pairwise(starts) if (step := _written(b - a, quarter))]
     if len(steps) == len(starts) - 1:
-        (first,) = _on_divisions([starts[0] / quarter])[0]
-        onsets = accumulate(steps, initial=first)
-        return [round(onset * FINEST_DIVISION) / FINEST_DIVISION for onset in onsets]
-    return _snapped([start / quarter for start in starts])
+        times = accumulate(steps, initial=_nearby(starts[0] / quarter))
+        return [round(time * FINEST_DIVISION) / FINEST_DIVISION for time in times]
+    if sum(onset * 4 % 1 == 0 or onset * 3 % 1 == 0 for onset in onsets) < MOSTLY * len(starts):
+        return None
+    onsets = [w or _nearby(start / quarter) for w, start in zip(written, starts, strict=True)]
+    in_order = all(a < b for a, b in pairwise(onsets))
+    return onsets if in_order else [start / quarter for start in starts]
+
+
+def _nearby(time: float) -> float:
+    places = (round(time * division) / division for division in (1, 2, 4, 3, 6, 8))
+    return next((place for place in places if abs(place - time) <= SLIP), time)
 
 
 @lru_cache(maxsize=16_384)
 def _written(ticks: int, quarter: int) -> float | None:
-    """The note value that a program would round to this many ticks, if there is one."""
-    for division in WRITTEN_DIVISIONS:
+    """The note value that a program would round or cut to this many ticks, if there is one."""
+    for division in (8, 12, *(d for d in WRITTEN_DIVISIONS if d * FEWEST_TICKS <= quarter)):
         steps = round(ticks * division / quarter)
-        if 2 * abs(steps * quarter - ticks * division) <= division:
+        if -division <= 2 * (steps * quarter - ticks * division) < 2 * division:
             return steps / division
     return None
 
 
-def _snapped(onsets: list[float]) -> list[float]:
-    """On the beat, or on a beat that the player steadily lags. Free timing is left as played."""
-    lag = median(time - round(4 * time) / 4 for time in onsets)
-    snapped, in_time = _on_divisions(onsets)
-    if in_time < 1:
-        lagging = _on_divisions([time - lag for time in onsets])
-        snapped, in_time = max((snapped, in_time), lagging, key=lambda found: found[1])
-    return snapped if in_time >= IN_TIME and snapped[0] >= 0 else onsets
+def _at_another_tempo(onsets: list[float], lengths: list[float | None]) -> bool:
+    """A program that writes seconds at 100 bpm into a file at 120 makes every eighth 3/5 long."""
+    steps = [later - onset for onset, later in pairwise(onsets)]
+    values = sum(map(_is_note_value, [*steps, *filter(None, lengths)]))
+    return len(steps) >= 5 and 4 * values < len(steps)
 
 
-def _on_divisions(onsets: list[float]) -> tuple[list[float], float]:
-    """Each beat's onsets on the simplest division that fits, and the share of beats that fit."""
-    beats = [list(beat) for _, beat in groupby(onsets, lambda time: (time + PLAYED_ERROR) // 1)]
-    divisions = [next((d for d in PLAYED_DIVISIONS if _fits(beat, d)), None) for beat in beats]
-    snapped = [
-        round(time * division) / division if division else time
-        for beat, division in zip(beats, divisions, strict=True)
-        for time in beat
-    ]
-    # Fine divisions fit much by chance, so they are less evidence of playing in time.
-    evidence = [0 if division is None else 1 if division <= 4 else 0.6 for division in divisions]
-    return snapped, fmean(evidence)
-
-
-def _fits(times: list[float], division: int) -> bool:
-    steps = [time * division for time in times]
-    tolerance = min(PLAYED_ERROR * division, 0.25)
-    distinct = len({round(step) for step in steps}) == len(steps)
-    return distinct and all(abs(step - round(step)) <= tolerance for step in steps)
-
-
-def _articulated(lengths: list[float], slots: list[float]) -> bool:
-    """Whether exact lengths are still a touch: notes overlap, or each fills 7/8 of its time."""
-    gaps = [(slot - length, slot) for length, slot in zip(lengths, slots, strict=False)]
-    if any(gap < -1e-9 for gap, _ in gaps):
-        return True
-    slight = (gap for gap, slot in gaps if gap < (1 - LONGEST_BEFORE_REST) * slot - 1e-9)
-    return all(gap > 1e-9 for gap, _ in gaps) and any(
-        gap < SHORTEST_REST - 1e-9 or not _is_plain(gap) for gap in slight
-    )
-
-
-def _is_plain(length: float) -> bool:
-    return any(abs(length * d - round(length * d)) < 1e-6 for d in PLAYED_DIVISIONS)
-
-
-def _without_fixed_gap(lengths: list[float], slots: list[float]) -> list[float] | None:
-    """The written lengths, if a program made every note shorter or longer by the same ticks."""
-    gaps = [s - n for n, s in zip(lengths, slots, strict=False) if n > LONGEST_BEFORE_REST * s]
-    if not gaps or abs(gap := median(gaps)) >= SHORTEST_REST:
-        return None
-    written = [length + gap for length in lengths]
-    if not all(length > 0 and _is_plain(length) for length in written):
-        return None
-    steps = lcm(*PLAYED_DIVISIONS)
-    return list(map(min, (round(steps * length) / steps for length in written), [*slots, inf]))
-
-
-def _intended(lengths: list[float], slots: list[float]) -> list[float]:
-    """Undo the touch: the share of its time for which the player or program holds a note."""
-    shares = [length / slot for length, slot in zip(lengths, slots, strict=False)]
-    held = [share for share in shares if share > LONGEST_BEFORE_REST] or [1.0]
-    touch = median(held)
-    steady = median(abs(share - touch) for share in held) < STEADY_TOUCH
-    intended = []
-    for length, slot, share in zip(lengths, slots, shares, strict=False):
-        rest = slot - length / min(touch, 1)
-        clear_rest = steady and rest > max(SHORTEST_REST - PLAYED_ERROR, STEADY_TOUCH * 3 * slot)
-        before_rest = share <= LONGEST_BEFORE_REST or clear_rest
-        value = _note_value(length / min(touch, 1), steady) if before_rest else slot
-        intended.append(min(value, slot))
-    return [*intended, _note_value(lengths[-1] / min(touch, 1), steady)]
-
-
-def _note_value(length: float, steady: bool) -> float:
-    tolerance = min(0.1 * length, 2 * PLAYED_ERROR) if steady else 0.16 * length
-    values = (round(length * division) / division for division in PLAYED_DIVISIONS)
-    return next((value for value in values if abs(value - length) <= tolerance), length)
+@lru_cache(maxsize=1024)
+def _is_note_value(quarters: float) -> bool:
+    """Whether it is a plain or dotted value, or one note of a tuplet."""
+    numerator, denominator = exact(quarters).as_integer_ratio()
+    odd = numerator // (numerator & -numerator or 1)
+    return odd == 1 or (denominator.bit_count() == 1 and (odd == 3 or denominator == 1))

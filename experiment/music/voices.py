@@ -1,0 +1,219 @@
+"""From all the notes of a file to one line: choosing a voice, and refusing to guess one."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from experiment.errors import InputError
+from experiment.music.formats.note_names import pitch_name
+from experiment.music.key import C_MAJOR
+from experiment.music.piece import Part, Piece, Span
+
+TOGETHER = 0.05  # quarter notes: played notes that start this close are one chord
+LONGEST_LEGATO = 0.5  # quarter notes that a played note may sound on under the next
+FEWEST_HANDOVERS = 4  # between tracks, for them to be one line rather than a call and an answer
+MOST_LISTED = 16
+
+_NUMBERED = re.compile(r"(part|voice|track|channel)\s*[:= ]?\s*(\d{1,5})", re.ASCII | re.IGNORECASE)
+
+
+class Voice(NamedTuple):
+    """One of a file's voices, as a user is offered it. `choice` is the text that selects it."""
+
+    choice: str
+    name: str
+    notes: int
+    low: str
+    high: str
+
+    def __str__(self) -> str:
+        name = f' "{self.name}"' if self.name else ""
+        return f"{self.choice}{name} ({self.notes:,} notes, {self.low} to {self.high})"
+
+
+class VoiceNeeded(InputError):
+    """A voice must be chosen. The message has "{}" where it gives an example of a choice."""
+
+    def __init__(self, message: str, example: str, voices: Sequence[Voice]) -> None:
+        super().__init__(message, example, voices)
+        self.message, self.example, self.voices = message, example, list(voices)
+
+    def __str__(self) -> str:
+        return self.advice('the voice "{}"')
+
+    def advice(self, how: str) -> str:
+        """The message, worded for a place where a voice is chosen like `how`: 'voice = "{}"'."""
+        before, _, after = self.message.rpartition("{}")
+        return before + how.format(self.example) + after
+
+
+class Choice(NamedTuple):
+    """A voice as a user asked for it."""
+
+    numbers: dict[str, int]
+    name: str
+    top: bool
+
+
+def parse_voice(text: str | None) -> Choice:
+    """Read "top", "part:2", "track:2", "channel:1", a name, or a combination like "part:1,top"."""
+    numbers: dict[str, int] = {}
+    words, top = [], False
+    for word in (text or "").split(","):
+        if word.strip().lower() == "top":
+            top = True
+        elif match := _NUMBERED.fullmatch(word.strip()):
+            kind, number = match[1].lower(), int(match[2])
+            if numbers.setdefault(kind, number) != number:
+                raise InputError(
+                    f"The voice names both {kind} {numbers[kind]} and {kind} {number}. A melody "
+                    'is one line: name one of them, or "top" for the highest line of the file.'
+                )
+        else:
+            words.append(word)
+    return Choice(numbers, ",".join(words).strip(), top)
+
+
+def voices_of(piece: Piece, parts: list[Part] | None = None) -> list[Voice]:
+    """The piece's pitched voices, or else its drums, each with the shortest choice for it."""
+    parts = parts or [part for part in piece.parts if not part.drums] or piece.parts
+    return [_voice(part, piece) for part in parts]
+
+
+def _voice(part: Part, piece: Piece) -> Voice:
+    main, *others = part.address.items()
+    if part.drums:
+        choice = [main, *others]
+    else:
+        alike = [each for each in piece.parts if not each.drums and main in each.address.items()]
+        choice = [main] if len(alike) == 1 else [main, *others[:1]]
+    low, high = (_name(end(part.spans, key=lambda span: span.pitch)) for end in (min, max))
+    name = "".join(letter for letter in " ".join(part.name.split()) if letter.isprintable())[:40]
+    return Voice(",".join(f"{kind}:{n}" for kind, n in choice), name, len(part.spans), low, high)
+
+
+def single_line(piece: Piece, choice: Choice) -> tuple[list[Span], list[Part]]:
+    """The chosen notes in time order, and the parts that they come from."""
+    parts = _chosen_parts(piece, choice)
+    sources = {next(iter(part.address.values())) for part in parts}  # tracks, or a score's parts
+    if len(sources) > 1 and piece.separate:
+        raise _choose(f"it holds {len(sources)} separate sequences", piece, parts)
+    line = _merged([span for part in parts for span in part.spans])
+    if choice.top:
+        line = _top_line(line, piece)
+        starts = set(line)
+        return line, [part for part in parts if not starts.isdisjoint(part.spans)]
+    clash = _first_clash(line, piece)
+    doubled = all(len(part.spans) == len(line) for part in parts)
+    apart = len(sources) > 1 and not doubled and not _hands_over(line, parts, piece)
+    if len(parts) > 1 and (clash or apart):
+        raise _choose(f"it has {len(parts)} voices", piece, parts, '; "top" takes the highest line')
+    if clash:
+        voices = voices_of(piece, parts)
+        raise VoiceNeeded(
+            f"{_name(clash[0])} and {_name(clash[1])} sound together, "
+            f"{round(clash[1].start / piece.quarter, 2):g} quarter notes from the start. "
+            "A melody has one note at a time: take the highest line with {}.",
+            f"{voices[0].choice},top" if choice.numbers or choice.name else "top",
+            voices_of(piece),
+        )
+    return line, parts
+
+
+def _chosen_parts(piece: Piece, choice: Choice) -> list[Part]:
+    if not piece.parts:
+        raise InputError("it has no notes. Export it again with the melody in it.")
+    # A file ignores the kinds of number that it lacks, so one choice can serve MIDI and scores.
+    parts = [
+        part
+        for part in piece.parts
+        if all(part.address.get(kind, n) == n for kind, n in choice.numbers.items())
+        and (not part.drums or "channel" in choice.numbers)
+    ]
+    if choice.name:
+        name = _plain(choice.name)
+        same = [part for part in parts if _plain(part.name) == name]
+        parts = same or [part for part in parts if f" {name} " in f" {_plain(part.name)} "]
+    elif not parts:  # a part may be called "Voice 2" or "Track 1", whatever its place
+        called = {f"{kind} {number}" for kind, number in choice.numbers.items()}
+        parts = [part for part in piece.parts if {_plain(part.name)} == called and not part.drums]
+    if parts:
+        return parts
+    if all(part.drums for part in piece.parts):
+        channel = piece.parts[0].address["channel"]
+        raise VoiceNeeded(
+            f"only channel {channel}, the drums, has notes. If that is the melody, use {{}}.",
+            f"channel:{channel}",
+            voices_of(piece),
+        )
+    raise _choose("it has no such voice. Its voices are", piece, None)
+
+
+def _choose(problem: str, piece: Piece, parts: list[Part] | None, more: str = "") -> VoiceNeeded:
+    voices = voices_of(piece, parts)
+    listing = "; ".join(map(str, voices[:MOST_LISTED])) + "; and more" * (len(voices) > MOST_LISTED)
+    message = f"{problem}: {listing}. Choose one, as with {{}}{more}."
+    return VoiceNeeded(message, voices[0].choice, voices_of(piece))
+
+
+def _plain(name: str) -> str:
+    """A name without its case, accents and punctuation, as people type it."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return " ".join(re.findall(r"\w+", "".join(c for c in letters if not unicodedata.combining(c))))
+
+
+def _name(span: Span) -> str:
+    if span.spelling:
+        return f"{span.spelling}{span.spelling.octave_of(span.pitch)}"
+    return pitch_name(span.pitch, C_MAJOR)
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    """In time order, with a doubled note counted once."""
+    longest_last = sorted(spans, key=lambda span: span[:3])
+    return list({(span.start, span.pitch): span for span in longest_last}.values())
+
+
+def _hands_over(line: list[Span], parts: list[Part], piece: Piece) -> bool:
+    """Whether a played line moves between tracks, as a guitar's does from string to string."""
+    if not piece.transcribe:
+        return False
+    owners = {span: number for number, part in enumerate(parts) for span in part.spans}
+    handovers = [(a, b) for a, b in pairwise(line) if owners[a] != owners[b]]
+    return len(handovers) >= FEWEST_HANDOVERS and all(
+        4 * (a.end - b.start) <= min(a.end - a.start, piece.quarter) for a, b in handovers
+    )
+
+
+def _starts_with(first: Span, second: Span, piece: Piece) -> bool:
+    gap = second.start - first.start
+    leeway = TOGETHER * piece.quarter if piece.transcribe else 0
+    return gap <= leeway and 2 * gap < first.end - first.start
+
+
+def _first_clash(line: list[Span], piece: Piece) -> tuple[Span, Span] | None:
+    for first, second in pairwise(line):
+        overlap = first.end - second.start
+        if overlap > 0 and (
+            _starts_with(first, second, piece)
+            or (first.end >= second.end and overlap > LONGEST_LEGATO * piece.quarter)
+            or (not piece.transcribe and overlap > TOGETHER * piece.quarter)
+        ):
+            return first, second
+    return None
+
+
+def _top_line(spans: list[Span], piece: Piece) -> list[Span]:
+    legato = (LONGEST_LEGATO if piece.transcribe else TOGETHER) * piece.quarter
+    line = spans[:1]
+    for span in spans[1:]:
+        last = line[-1]
+        if _starts_with(last, span, piece):
+            line[-1] = max(last, span, key=lambda note: note.pitch)
+        elif span.pitch >= last.pitch or last.end - span.start < min(
+            legato, (span.end - span.start) / 2
+        ):
+            line.append(span)
+    return line
