@@ -157,6 +157,11 @@ def column_of(written: str) -> str:
     return call[2]
 
 
+def makes_factor(written: str) -> bool:
+    """Whether a variable has factor() or the like around it."""
+    return written.startswith(tuple(f"{name}(" for name in _FACTORS))
+
+
 def transformed(written: str, values: Values) -> Values:
     """Applies the variable's function, if it has one, to values of which none is missing."""
     if column_of(written) == written or not (call := _CALL.fullmatch(written)):

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -94,7 +95,7 @@ def _as_ratings(responses: Responses, scale: tuple[float, float] | None) -> Rati
     table, rating, who = responses.table, responses.answer, responses.participant
     pairs, pair = responses.pairs, responses.pair
     order = np.lexsort((rating, who, pair))
-    fields = vars(responses) | {
+    fields: dict[str, Any] = vars(responses) | {
         "table": table.where(order),
         "foreign": responses.foreign.where(order),
         "answer": rating[order],

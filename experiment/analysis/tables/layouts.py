@@ -50,7 +50,7 @@ def _one_melody(task: str, played: tuple[str, ...], options: str, answer: str) -
         by_letter = np.array([said == option for option in options])
         given = said != ""
         # Melodies may be named A, B and C, so the whole column is read in one way.
-        fits = max(by_cell, by_letter, key=lambda each: each.any(axis=0)[given].sum())
+        fits = max(by_cell, by_letter, key=lambda each: np.sum(each.any(axis=0) & given))
         if (unknown := given & ~fits.any(axis=0)).any():
             row = int(unknown.argmax())
             raise table.fault(

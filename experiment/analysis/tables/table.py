@@ -36,7 +36,7 @@ class Column(NamedTuple):
     codes: NDArray[np.int32]
 
     @classmethod
-    def of(cls, texts: Sequence[str], codes: Ints | Sequence[int]) -> Self:
+    def of(cls, texts: Sequence[str], codes: NDArray[Any] | Sequence[int]) -> Self:
         """From texts that may be unsorted or repeated, and each row's place among those."""
         places = {text: place for place, text in enumerate(sorted(set(texts)))}
         return cls(list(places), np.array([places[text] for text in texts], np.int32)[codes])

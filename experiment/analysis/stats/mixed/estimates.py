@@ -46,6 +46,11 @@ class Contrast:
         p = float(2 * stdtr(df, -t))
         return cls(estimate, standard_error, df, p, (estimate - margin, estimate + margin))
 
+    def as_row(self, **labels: object) -> dict[str, object]:
+        """The figures as a row of a data frame, after these labels."""
+        figures = {name: value for name, value in vars(self).items() if name != "interval"}
+        return labels | figures | dict(zip(("low", "high"), self.interval, strict=True))
+
 
 class JointTest(NamedTuple):
     """The test that several coefficients are all zero."""
@@ -105,7 +110,7 @@ class MixedFit:
             return inf
         uncertainty = np.sum((self.covariance_errors @ vector @ vector) ** 2)
         variance = vector @ self.covariance @ vector
-        return float(min(2 * variance**2 / max(uncertainty, 1e-300), self.observations))
+        return min(float(2 * variance**2 / (uncertainty + 1e-300)), float(self.observations))
 
     @cached_property
     def tests(self) -> dict[str, Contrast]:

@@ -53,7 +53,7 @@ def fit_linear(y: Floats, x: Floats, random: RandomEffects) -> Solution:
 
     def regress(projected: Projected) -> tuple[Floats, Floats, float, Floats]:
         """The inverse products, the weights that give residuals, their sum of squares and slope."""
-        inverse = np.linalg.inv(projected.products[:-1, :-1])
+        inverse = np.asarray(np.linalg.inv(projected.products[:-1, :-1]), float)
         weights = np.append(-inverse @ projected.products[:-1, -1], 1)
         squares = weights @ projected.products @ weights
         if squares < 1e-8 * rows:

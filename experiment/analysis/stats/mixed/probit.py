@@ -111,7 +111,7 @@ class _Laplace:
         def rows_at(effects: Floats) -> tuple[_Rows, float]:
             added = scaled.times(effects)
             rows = _Rows.between(upper - added, lower - added)
-            return rows, rows.loss + effects @ effects / 2
+            return rows, rows.loss + float(effects @ effects) / 2
 
         rows, loss = rows_at(self.effects)
         for _ in range(50):
@@ -149,7 +149,7 @@ class _Laplace:
             by_threshold @ self.thresholds(point)[1],
             np.bincount(self.random.term, by_effect) / scaled.scales + in_scales / 2,
         ]
-        value = rows.loss + (self.effects @ self.effects + precision.log_determinant) / 2
+        value = rows.loss + (float(self.effects @ self.effects) + precision.log_determinant) / 2
         return value, np.concatenate(gradient)
 
 

@@ -150,7 +150,7 @@ class Blocks:
     def _slots(self, rows: Ints, columns: Ints) -> Ints:
         """Each entry's place in one array that holds the blocks, the border and the corner."""
         row, column = self.place[rows], self.place[columns]
-        return np.select(
+        slots: Ints = np.select(
             [self.local[rows] & self.local[columns], self.local[rows], self.local[columns]],
             [
                 row * self.width + column % self.width,
@@ -159,6 +159,7 @@ class Blocks:
             ],
             self.ends[1] + row * self.corner + column,
         )
+        return slots
 
     def factorise(self, values: Floats) -> Factor:
         """Factorise the matrix that has these values."""
