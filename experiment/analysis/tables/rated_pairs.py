@@ -20,7 +20,8 @@ from experiment.measures.pair import OutOfRange, Pair
 from experiment.measures.predictors import code_pair
 from experiment.music.key import FINAL_NOTE_BONUS, Key, key_fits
 from experiment.music.melody import Melody
-from experiment.music.reading import is_midi_name, load_melody
+from experiment.music.reading import is_melody_file, load_melody
+from experiment.music.voices import VoiceNeeded
 
 MAX_PAIRS = 50_000
 MAX_NOTES = 2_000_000  # in all distinct pairs together
@@ -128,13 +129,15 @@ def read_melodies(table: Table, name: str, folder: Path | None) -> list[Melody]:
     melodies, notes = [], 0
     for row in range(len(table)):
         text = table.text(name, row)
-        is_file = is_midi_name(text) or text.lower().endswith(".zip")
+        is_file = is_melody_file(text) or text.lower().endswith(".zip")
         voice, pickup = (setting(what, row) if is_file else None for what in FILE_SETTINGS)
         if (cell := (text, voice, pickup)) not in read:
             if not text:
                 raise table.fault(row, name, "The cell is empty. Fill it in, or delete the row.")
             try:
-                read[cell] = load_melody(text, folder, voice=voice)
+                read[cell] = load_melody(text, folder, voice=voice, pickup=pickup)
+            except VoiceNeeded as error:
+                raise table.fault(row, name, error.advice('{} in a column "voice"')) from None
             except InputError as error:
                 raise table.fault(row, name, str(error)) from None
             if (notes := notes + len(read[cell])) > MAX_NOTES:

@@ -15,7 +15,7 @@ from experiment.analysis.tables.table import Column, Table
 from experiment.design.quality import FLAGS
 from experiment.errors import InputError
 from experiment.files.rows import cell_text, column_key
-from experiment.music.reading import is_midi_name, load_melody
+from experiment.music.reading import is_melody_file, load_melody
 
 ORIGIN = ("source", "study", "study_version")
 TRIAL_TYPES = ("main", "practice", "check", "repeat")
@@ -51,7 +51,7 @@ def _describes(column: Column, row: int) -> bool:
     text = column.texts[column.codes[row]]
     if not text:
         return True
-    if np.sum(column.codes == column.codes[row]) > 1 or is_midi_name(text):
+    if np.sum(column.codes == column.codes[row]) > 1 or is_melody_file(text):
         return False
     for read in (cells.number, lambda text: load_melody(text, None)):
         with suppress(InputError):
