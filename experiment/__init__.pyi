@@ -1,6 +1,8 @@
 from .analysis.evaluation import evaluate as evaluate
 from .analysis.fitting import fit as fit
+from .analysis.mixed_models import mixed as mixed
 from .analysis.ratings import read_ratings as read_ratings
+from .analysis.ratings import read_responses as read_responses
 from .analysis.report.pages import evaluation_report as evaluation_report
 from .analysis.report.pages import fit_report as fit_report
 from .analysis.stats.least_squares import Rule as Rule
@@ -15,8 +17,12 @@ from .measures.pair import OutOfRange as OutOfRange
 from .measures.table import MEASURES as MEASURES
 from .music.formats.midi.messages import write_midi as write_midi
 from .music.formats.note_names import format_melody as format_melody
+from .music.key import Key as Key
 from .music.melody import Melody as Melody
 from .music.melody import Note as Note
+from .music.reading import list_voices as list_voices
 from .music.reading import load_melody as load_melody
+from .music.reading import melody_from_bytes as melody_from_bytes
 from .music.reading import melody_from_midi as melody_from_midi
+from .music.reading import read_tunes as read_tunes
 from .search.collection import Collection as Collection

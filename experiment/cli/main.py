@@ -12,6 +12,8 @@ from experiment.cli import (
     backup,
     export,
     melodies,
+    mixed,
+    notes,
     serving,
     simulate,
     studies,
@@ -45,6 +47,6 @@ def main() -> None:
     """Run melodic-similarity experiments, refit the measure, and search melodies with it."""
 
 
-for module in (serving, studies, audio, simulate, export, backup, analysis, melodies):
+for module in (serving, studies, audio, simulate, export, backup, analysis, mixed, melodies, notes):
     for command in module.COMMANDS:
         main.add_command(command)

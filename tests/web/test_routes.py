@@ -18,7 +18,7 @@ from tests.support.studies import tiny
 # Every other route is the experimenter's, but for those of a run, which need its token.
 PUBLIC = {
     "static", "home", "healthz", "participant.page", "participant.audio", "run.study",
-    "sign_in.page", "sign_in.enter", "sign_in.leave",
+    "participant.qr_code", "sign_in.page", "sign_in.enter", "sign_in.leave",
 }  # fmt: skip
 PLACEHOLDER = re.compile(r"<(?:[^>]*:)?(\w+)>")
 IN_PATHS = {
