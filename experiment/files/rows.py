@@ -8,6 +8,7 @@ from itertools import chain, islice, product
 from typing import NamedTuple
 
 from experiment.errors import InputError
+from experiment.files.text import decode
 from experiment.files.workbooks import sheets
 from experiment.files.zips import is_zip
 from experiment.words import listed
@@ -119,14 +120,9 @@ def read_rows(data: bytes, name: str, *layouts: Sequence[str], advice: str = "")
 
 def _texts(data: bytes, name: str) -> Iterator[Iterator[list[str]]]:
     """The file as each separator would split it."""
-    from bs4.dammit import UnicodeDammit  # slow to import, and most studies have no table
-
-    # Statistical detectors take many a ♭ in UTF-8 for a sign of another encoding.
-    found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
-    data, encoding = found.markup, found.original_encoding
-    del found  # it holds the whole text, where one line at a time will do
+    data = decode(data).encode(errors="replace")  # text in a StringIO takes four times the memory
     for separator in _SEPARATORS:
-        lines = TextIOWrapper(BytesIO(data), encoding, errors="replace", newline="")
+        lines = TextIOWrapper(BytesIO(data), "utf-8", newline="")
         yield _records(lines, separator, name)
 
 
@@ -139,7 +135,7 @@ def _records(lines: Iterable[str], separator: str, name: str) -> Iterator[list[s
                 raise csv.Error
             line, width = reader.line_num, len(row) or width
             yield row
-    except (csv.Error, UnicodeError):
+    except csv.Error:
         raise InputError(
             f"{name}, line {line + 1}: A cell that starts here does not end. Close its quotation "
             "mark, or save the table again as CSV or xlsx."
