@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from experiment.audio.files import RATE, Samples, encode
 from experiment.audio.release import RELEASE_SAMPLES
 from experiment.errors import InputError
+from experiment.files.writing import FileKind
 
 VERSION: Final = 1
 MAX_BYTES = 40_000_000
@@ -21,7 +22,10 @@ CLICK_SAMPLES = RATE // 5
 
 _MAX_MANIFEST_BYTES = 2_000_000
 _MAX_MEMBERS = 200
-_REMEDY = "Make it again with `melodylab bank`."
+_REMEDY = "Make the bank again."
+
+# The manifest is the zip's first member, and a member's name starts at byte 30.
+BANK_FILE_KIND = FileKind("a note bank", lambda file: file.read(39)[30:] == b"bank.json")
 
 Midi = Annotated[int, Field(ge=0, le=127)]
 Gains = Annotated[list[Annotated[float, Field(gt=0, le=1000)]], Field(fail_fast=True)]
@@ -57,7 +61,7 @@ def read_bank(data: bytes) -> tuple[Manifest, dict[str, bytes]]:
     if len(data) > MAX_BYTES:
         raise InputError(
             f"The note bank is larger than the limit of {MAX_BYTES // 10**6} MB. "
-            "Make it with `melodylab bank`, using fewer --seconds."
+            "Make it again with shorter notes."
         )
     try:
         members = _unzip(data)

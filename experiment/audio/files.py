@@ -8,8 +8,12 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
+from experiment.files.writing import FileKind
+
 RATE = 48_000
 FULL_SCALE = 32_767
+
+WAV_FILE = FileKind("a WAV file", lambda file: file.read(12)[8:] == b"WAVE")
 
 Samples = NDArray[np.int16]
 Signal = NDArray[np.float64]

@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass
 
+from experiment.files.writing import FileKind
 from experiment.music.melody import Melody
 
 CLICK_KEY = 37  # General MIDI's side stick, which has no pitch to suggest a key
 STRONG_VELOCITY = 112
 WEAK_VELOCITY = 63  # 10 dB softer on General MIDI's velocity curve
 
+MIDI_FILE = FileKind("a MIDI file", lambda file: file.read(4) == b"MThd")
+
 
 @dataclass(frozen=True)
 class Click:
+    """A click, with its onset in quarter notes."""
+
     onset: float
     strong: bool
 

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import click
 
-from experiment.errors import InputError
-
 
 @click.command()
 @click.argument("soundfont", type=click.Path(exists=True, dir_okay=False, path_type=Path))
@@ -44,12 +42,12 @@ def bank(soundfont: Path, program: int, out: Path, seconds: int, shipped_click: 
       melodylab bank FluidR3_GM.sf2 --program 73 --out flute.bank
     """
     from experiment.audio.bank import load_bank
+    from experiment.audio.bank_file import BANK_FILE_KIND
     from experiment.audio.bank_making import PIANO_KEYS, make_bank
     from experiment.music.formats.note_names import pitch_name
     from experiment.music.key import C_MAJOR
 
-    if out.exists() and out.samefile(soundfont):
-        raise InputError(f"{out} is the SoundFont itself. Give --out another name.")
+    BANK_FILE_KIND.check(out)
     with click.progressbar(
         length=len(PIANO_KEYS), label="Rendering", file=sys.stderr, hidden=not sys.stderr.isatty()
     ) as bar:
@@ -61,8 +59,7 @@ def bank(soundfont: Path, program: int, out: Path, seconds: int, shipped_click: 
             on_key=lambda: bar.update(1),
         )
     pitches = load_bank(data).pitches
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(data)
+    BANK_FILE_KIND.write(out, data)
     names = {key: pitch_name(key, C_MAJOR) for key in range(pitches[0], pitches[-1] + 1)}
     click.echo(
         f"Wrote {out} ({len(data) / 1e6:.1f} MB): {len(pitches)} keys from {names[pitches[0]]} "

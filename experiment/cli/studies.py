@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from experiment.words import counted, listed
+
 if TYPE_CHECKING:
     from experiment.study_file.checking import Check
 
@@ -25,21 +27,21 @@ MOST_NOTES_SHOWN = 44  # characters
     metavar="STUDY",
     default="replication",
     show_default=True,
-    help="The built-in study or study file to start from.",
+    help="The built-in study, example or study file to start from.",
 )
 def new(file: Path, model: str) -> None:
     """Write a commented study file to edit.
 
-    The study is named after FILE. An existing file is never overwritten.
+    The study is named after FILE. An existing file is never overwritten. The examples are
+    contour-and-interval, errors-in-tunes, triads, musicians-and-tempo and many-standards.
 
     \b
     Example:
       melodylab new my-study.toml --from replication
     """
-    from experiment.study_file.loading import load_study
     from experiment.study_file.starter import write_starter
 
-    write_starter(file, load_study(model))
+    write_starter(file, model)
     click.echo(f"Wrote {file}. Edit it, then run: melodylab check {quote(str(file))}", err=True)
 
 
@@ -62,7 +64,8 @@ def check(study: str, as_json: bool) -> None:
     if as_json:
         click.echo(_as_json(result))
         return
-    click.echo("\n\n".join(filter(None, [_summary(result), _keys(result), _predictors(result)])))
+    parts = _summary(result), _keys(result), result.provenance, _predictors(result)
+    click.echo("\n\n".join(filter(None, parts)))
     for warning in result.warnings:
         click.echo(f"\nWarning: {warning}", err=True)
 
@@ -100,27 +103,35 @@ def _as_json(result: "Check") -> str:
 
 
 def _summary(result: "Check") -> str:
-    trials = f"{_count(result.trials, 'trial')} in {_count(result.blocks, 'block')}"
+    trials = f"{counted(result.trials, 'trial')} in {counted(result.blocks, 'block')}"
     if len(result.trial_types) > 1:
-        trials += f" ({', '.join(f'{n} {kind}' for kind, n in result.trial_types.items())})"
+        trials += f" ({_tally(result.trial_types)})"
     if result.training:
-        trials += f", after {_count(result.training, 'training sound')}"
+        trials += f", after {counted(result.training, 'training sound')}"
     factors = [
-        _count(result.sets, "transposition set"),
-        _count(result.block_orders, "block order"),
-        _count(result.subsets, "subset"),
+        counted(len(levels), name.replace("_", " "))
+        if levels[0] == 1 and levels[-1] == len(levels)
+        else f"{name} {listed(levels, 'or')}"
+        for name, levels in result.factors.items()
     ]
     rows = [
+        ["Task", result.task],
         ["Stimuli", f"{result.stimuli:,}"],
+        ["Kinds", _tally(result.kinds)],
         ["One run", trials],
-        ["Time", f"about {_count(max(1, round(result.minutes)), 'minute')}"],
+        ["Time", f"about {counted(max(1, round(result.minutes)), 'minute')}"],
         ["Groups", ", ".join(factors)],
+        ["Your columns", ", ".join(result.labels)],
     ]
-    return f"{result.name} has no mistakes.\n\n{_table(rows)}"
+    return f"{result.name} has no mistakes.\n\n{_table([row for row in rows if row[1]])}"
+
+
+def _tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
 
 def _keys(result: "Check") -> str:
-    rows = [["Standard", "Notes", "Key", "Key fit (r)", "Best key", "Ends on tonic"]]
+    rows = [["Standard", "Notes", "Key", "Key fit (r)", "Best key", "Ends on tonic", "Source"]]
     rows += [
         [
             fit.standard,
@@ -129,9 +140,12 @@ def _keys(result: "Check") -> str:
             f"{fit.r:.2f}",
             fit.best_key,
             "yes" if fit.ends_on_tonic else "no",
+            fit.source or "",
         ]
         for fit in result.key_fits[:MOST_STANDARDS_SHOWN]
     ]
+    if not any(fit.source for fit in result.key_fits):
+        rows = [row[:-1] for row in rows]
     hidden = len(result.key_fits) - MOST_STANDARDS_SHOWN
     return _table(rows) + f"\n... and {hidden:,} more, which --json lists." * (hidden > 0)
 
@@ -150,13 +164,9 @@ def _predictors(result: "Check") -> str:
         for name, lowest, highest, vif, closest, r in result.predictors
     ]
     return (
-        f"{_table(rows)}\nOver {_count(result.coded_items, 'variant')}. A variance inflation "
+        f"{_table(rows)}\nOver {counted(result.coded_items, 'variant')}. A variance inflation "
         "factor (VIF) of 1 is a fully separate predictor."
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _table(rows: list[list[str]]) -> str:

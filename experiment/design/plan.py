@@ -1,21 +1,23 @@
-"""A study worked out: its stimuli, their scores, the cells, and each participant's schedule."""
+"""A study worked out: its stimuli, its factors, and each participant's schedule."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from random import Random
+from typing import Any, Self
 
-from experiment.audio.score import Score
-from experiment.design import schedule, sounds
-from experiment.design.balance import Cell
-from experiment.design.counterbalancing import block_orders, deal, transposition_sets
+from pydantic import TypeAdapter
+
+from experiment.design import schedule
+from experiment.design.factors.counterbalancing import BlockOrder
+from experiment.design.materials.building import Materials, make_materials
 from experiment.design.schedule import Schedule, Trial
-from experiment.design.stimuli import Stimulus, make_stimuli
+from experiment.design.stimulus import Assignment, Level, Stimulus
 from experiment.design.study import Study
 
 __all__ = ["Plan", "Schedule", "Trial"]
 
-ANSWER_SECONDS = 1.0  # allowed for each rating
+ANSWER_SECONDS = 1.0  # allowed for each answer
 BREAK_SECONDS = 15.0
 HEADPHONE_TEST_SECONDS = 35.0
 PAGES_SECONDS = 30.0  # consent, instructions, volume
@@ -23,93 +25,116 @@ QUESTION_SECONDS = 4.0
 
 
 class Plan:
-    def __init__(self, study: Study) -> None:
+    """A study with its materials, which are derived from it unless they are given."""
+
+    def __init__(self, study: Study, materials: Materials | None = None) -> None:
         self.study = study
-        self.stimuli: dict[str, Stimulus] = make_stimuli(study)
-        self.main = [stimulus for stimulus in self.stimuli.values() if stimulus.role == "main"]
-        self.sets = transposition_sets(study)
-        self._groups = list(dict.fromkeys(map(self._block_of, self.main)))
-        self.orders = block_orders(len(self._groups))
+        self.materials = materials = materials or make_materials(study)
+        self.stimuli = {stimulus.name: stimulus for stimulus in materials.stimuli}
+        self.main = [stimulus for stimulus in materials.stimuli if stimulus.role == "main"]
+        self.factors, self.primary_factors = materials.factors, materials.primary_factors
+        self.factor_columns = materials.factor_columns
+        self.stimulus_columns = materials.stimulus_columns
+        self._heard: dict[tuple[object, ...], list[Stimulus]] = {}
+
+    def to_json(self) -> str:
+        """The materials, as a stored study keeps them."""
+        return _json().dump_json(self.materials).decode()
+
+    @classmethod
+    def from_json(cls, study: Study, text: str) -> Self:
+        """The plan of a stored study. No stimulus is derived again."""
+        return cls(study, _json().validate_json(text))
 
     @cached_property
-    def cells(self) -> tuple[Cell, ...]:
-        counts = len(self.sets) or 1, len(self.orders), self.study.subsets
-        return tuple(Cell(*numbers) for numbers in product(*(range(1, n + 1) for n in counts)))
+    def assignments(self) -> tuple[Assignment, ...]:
+        """Every combination of the factors' levels."""
+        return _crossed(self.factors)
+
+    def stimuli_of(self, assignment: Assignment) -> list[Stimulus]:
+        """The main stimuli that a participant with these levels hears."""
+        assignment = _as_assignment(assignment)
+        levels = tuple(assignment[factor] for factor in self.factors)
+        if levels not in self._heard:
+            self._heard[levels] = [each for each in self.main if each.is_heard_by(assignment)]
+        return self._heard[levels]
 
     @cached_property
-    def scores(self) -> dict[str, Score]:
-        """Every sound by name: each stimulus, each training sound, and "volume"."""
-        scores = {"volume": sounds.volume_score(self.study, self.main[0].pair.standard)}
-        if self.study.training:
-            standards = {_training_name(s): s.pair.standard for s in self.main}
-            scores |= {name: sounds.training_score(self.study, m) for name, m in standards.items()}
-        return scores | {name: self.score(name) for name in self.stimuli}
+    def shares(self) -> list[list[Stimulus]]:
+        """The main stimuli of each group of participants that has its own."""
+        alike = defaultdict(list)
+        for stimulus in self.main:
+            alike[tuple(stimulus.heard_by.items())].append(stimulus)
+        sharing = {name: self.factors[name] for key in alike for name, _ in key}
+        return [
+            [each for group in alike.values() if group[0].is_heard_by(levels) for each in group]
+            for levels in _crossed(sharing)
+        ]
 
-    def score(self, stimulus: str) -> Score:
-        pair = self.stimuli[stimulus].pair
-        return sounds.pair_score(self.study, pair.standard, pair.comparison)
-
-    def stimuli_of(self, cell: Cell) -> list[Stimulus]:
-        """The main stimuli that a participant in this cell rates."""
-        subset = self._subsets[cell.subset]
-        if not self.sets:
-            return subset
-        shifts = dict(zip(self._standard_names, self.sets[cell.transposition_set - 1], strict=True))
-        return [s for s in subset if s.listed or s.pair.shift in (0, shifts[s.standard_name])]
-
-    def schedule(self, cell: Cell, seed: int) -> Schedule:
-        """The same cell and seed always give the same schedule."""
-        study, rng, main = self.study, Random(seed), self.stimuli_of(cell)
-        standards = list(dict.fromkeys(map(_training_name, main)))
-        training = schedule.training_rounds(standards, study.training, rng)
+    def schedule(self, assignment: Assignment, seed: int) -> Schedule:
+        """A participant's training and trials. The same levels and seed always give the same."""
+        assignment = _as_assignment(assignment)
+        study, main = self.study.for_assignment(assignment), self.stimuli_of(assignment)
+        rng = Random(seed)
+        sounds = list(dict.fromkeys(name for stimulus in main for name in stimulus.training))
+        training = schedule.training_rounds(sounds, study.training, rng)
         if isinstance(study.blocks, int):
             blocks = schedule.split_at_random(main, study.blocks, rng)
         else:
-            groups = defaultdict(list)
-            for stimulus in main:
-                groups[self._block_of(stimulus)].append(stimulus)
-            blocks = [groups[self._groups[block]] for block in self.orders[cell.block_order - 1]]
-        own = [stimulus for stimulus in self.stimuli.values() if stimulus.role == "practice"]
+            order = self.materials.block_orders[int(assignment[BlockOrder.name]) - 1]
+            blocks = [[each for each in main if each.block == block] for block in order]
+        own = [each for each in self._practice if each.is_heard_by(assignment)]
         trials = schedule.practice_trials(study, own, main, rng)
         trials += schedule.block_trials(study, [block for block in blocks if block], rng)
         return Schedule(training, tuple(trials))
 
     @cached_property
     def minutes(self) -> float:
-        """About how long a run takes, from consent to thanks."""
-        study, (training, trials) = self.study, self.schedule(self.cells[0], seed=0)
+        """About how long a run takes, from consent to thanks, at its slowest levels."""
+        longest = self.assignments[0]
+        for name in self.study.between:
+            levels = (longest | {name: level} for level in self.factors[name])
+            longest = max(levels, key=self._seconds)
+        return self._seconds(longest) / 60
+
+    def _seconds(self, assignment: Assignment) -> float:
+        study, (training, trials) = self.study, self.schedule(assignment, seed=0)
+        sounds = self.stimuli | {sound.name: sound for sound in self.materials.training}
         heard = [*training, *(trial.stimulus for trial in trials)]
-        seconds = sum(self.scores[name].seconds + study.pause for name in heard)
+        seconds = sum(sounds[name].seconds + study.pause for name in heard)
         seconds += ANSWER_SECONDS * len(trials) + BREAK_SECONDS * (trials[-1].block - 1)
         seconds += PAGES_SECONDS + QUESTION_SECONDS * len(study.questionnaire)
-        return (seconds + HEADPHONE_TEST_SECONDS * len(study.headphones.tests)) / 60
-
-    def _block_of(self, stimulus: Stimulus) -> object:
-        match self.study.blocks:
-            case "mode":
-                return stimulus.pair.home_key.mode
-            case "condition":
-                return stimulus.pair.shift != 0
-            case "standard":
-                return stimulus.standard_name
-        return None
+        return seconds + HEADPHONE_TEST_SECONDS * len(study.headphones.tests)
 
     @cached_property
-    def _standard_names(self) -> list[str]:
-        return list(dict.fromkeys(s.standard_name for s in self.main if not s.listed))
+    def _practice(self) -> list[Stimulus]:
+        return [stimulus for stimulus in self.materials.stimuli if stimulus.role == "practice"]
+
+    # The names below go once their callers have moved.
+    @cached_property
+    def cells(self) -> Any:
+        from experiment.design.balance import Cell
+
+        return tuple(Cell(*(int(each[name]) for name in Cell._fields)) for each in self.assignments)
 
     @cached_property
-    def _subsets(self) -> dict[int, list[Stimulus]]:
-        """A variant goes to one subset with all its transpositions."""
-        items: defaultdict[str, dict[tuple[str, str], None]] = defaultdict(dict)
-        for stimulus in self.main:
-            items[stimulus.standard_name][stimulus.standard_name, stimulus.variant] = None
-        dealt = deal(map(list, items.values()), self.study.subsets)
-        subsets = defaultdict(list)
-        for stimulus in self.main:
-            subsets[dealt[stimulus.standard_name, stimulus.variant]].append(stimulus)
-        return subsets
+    def scores(self) -> Any:
+        from experiment.design.sounds import make_sounds
+
+        return {name: sound.score for name, sound in make_sounds(self).items()}
+
+    def score(self, name: str) -> Any:
+        return self.scores[name]
 
 
-def _training_name(stimulus: Stimulus) -> str:
-    return f"training_{stimulus.standard_name}"
+def _crossed(factors: dict[str, tuple[Level, ...]]) -> tuple[Assignment, ...]:
+    return tuple(dict(zip(factors, levels, strict=True)) for levels in product(*factors.values()))
+
+
+def _as_assignment(cell: Any) -> Assignment:
+    return cell if isinstance(cell, dict) else cell._asdict()
+
+
+@cache
+def _json() -> TypeAdapter[Materials]:
+    return TypeAdapter(Materials)

@@ -11,10 +11,12 @@ T = TypeVar("T")
 
 
 def shuffled(items: Iterable[T], rng: Random) -> list[T]:
+    """The items in a random order."""
     return sorted(items, key=lambda _: rng.random())
 
 
 def pick(items: Sequence[T], rng: Random) -> T:
+    """One of the items, at random."""
     return items[int(rng.random() * len(items))]
 
 

@@ -7,7 +7,7 @@ from random import Random
 from typing import Literal, NamedTuple
 
 from experiment.design.sampling import draw_in_turn, shuffled
-from experiment.design.stimuli import Expects, Stimulus, check_name
+from experiment.design.stimulus import Expects, Stimulus
 from experiment.design.study import Study
 
 TrialType = Literal["main", "practice", "check", "repeat"]
@@ -17,17 +17,22 @@ SHUFFLES = 50  # tried in search of an order in which no sound directly follows 
 
 
 class Trial(NamedTuple):
+    """One place in a run: the name of its stimulus, its block, and why it is there."""
+
     stimulus: str
     block: int  # practice is block 0
     type: TrialType
 
 
 class Schedule(NamedTuple):
+    """The names of a run's training sounds, and its trials, in order."""
+
     training: tuple[str, ...]
     trials: tuple[Trial, ...]
 
 
 def training_rounds(sounds: Sequence[str], rounds: int, rng: Random) -> tuple[str, ...]:
+    """Shuffled rounds of all the sounds, in which none directly follows itself."""
     order: list[str] = []
     for _ in range(rounds):
         turn = shuffled(sounds, rng)
@@ -36,8 +41,8 @@ def training_rounds(sounds: Sequence[str], rounds: int, rng: Random) -> tuple[st
 
 
 def split_at_random(stimuli: Block, count: int, rng: Random) -> list[Block]:
-    """Blocks of equal size, each with its share of every condition and standard."""
-    mixed = sorted(shuffled(stimuli, rng), key=lambda s: (s.pair.shift != 0, s.standard_name))
+    """Blocks of equal size, each with its share of every right answer, condition and standard."""
+    mixed = sorted(shuffled(stimuli, rng), key=lambda s: (s.expects or "", s.shift != 0, s.group))
     return [mixed[block::count] for block in range(count)]
 
 
@@ -45,7 +50,7 @@ def practice_trials(study: Study, own: Block, main: Block, rng: Random) -> list[
     """Drawn anew for each participant, so that no pair is more familiar than the others."""
     conditions = defaultdict(list)
     for stimulus in main:
-        conditions[stimulus.pair.shift != 0].append(stimulus)
+        conditions[stimulus.shift != 0].append(stimulus)
     drawn = draw_in_turn(conditions.values(), study.practice, rng)
     return [Trial(stimulus.name, 0, "practice") for stimulus in (*own, *drawn)]
 
@@ -58,7 +63,7 @@ def block_trials(study: Study, blocks: list[Block], rng: Random) -> list[Trial]:
         names[number].append(stimulus.name)
 
     # An identical pair is in the same key, so it would stand out in a transposed block.
-    same_key = [[(number, s) for number, s in block if s.pair.shift == 0] for block in placed]
+    same_key = [[(number, s) for number, s in block if s.shift == 0] for block in placed]
     kinds: list[tuple[Expects, int, list[list[tuple[int, Stimulus]]]]] = [
         ("same", study.identical_checks, same_key if any(same_key) else placed),
         ("different", study.unrelated_checks, placed),
@@ -66,7 +71,7 @@ def block_trials(study: Study, blocks: list[Block], rng: Random) -> list[Trial]:
     checks = set()
     for expects, count, hosts in kinds:
         for number, host in islice(cycle(draw_in_turn(hosts, count, rng)), count):
-            names[number].append(check_name(host, expects))
+            names[number].append(host.checks[expects])
             checks.add(names[number][-1])
 
     trials, heard = [], set()

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from experiment.audio.bank import load_bank
-from experiment.design.plan import Plan
+from experiment.design.materials.sources import Sources
+from experiment.design.stimulus import Level
+from experiment.design.study import Study
 from experiment.music.formats.note_names import format_melody
 from experiment.music.key import key_fits
 from experiment.study_file import warnings
+from experiment.study_file.collinearity import HIGH_VIF, Separation, separate
 from experiment.study_file.loading import StudyFile
-from experiment.study_file.separation import Separation, separate
+from experiment.study_file.provenance import study_note
 
-HIGH_VIF = 2.5  # the predictor's standard error is then 1.6 times what it could be
+__all__ = ["HIGH_VIF", "Check", "KeyFit", "check_study"]
 
 
 class KeyFit(NamedTuple):
@@ -27,13 +29,15 @@ class KeyFit(NamedTuple):
     best_key: str
     fits: bool  # no other of the 24 keys correlates better
     ends_on_tonic: bool
+    source: str | None
 
 
 @dataclass(frozen=True)
 class Check:
-    """Trials, blocks and training are those of one participant."""
+    """A summary of a study. Trials, blocks and training are those of one participant."""
 
     name: str
+    task: str
     stimuli: int
     trials: int
     trial_types: dict[str, int]
@@ -43,64 +47,83 @@ class Check:
     sets: int
     block_orders: int
     subsets: int
+    factors: dict[str, tuple[Level, ...]]  # between participants
+    kinds: dict[str, int]  # of variation, with the main stimuli that have each
+    labels: list[str]  # the columns of the lab's own labels
     key_fits: list[KeyFit]
     coded_items: int
     predictors: list[Separation]
+    provenance: str  # which melodies a language model composed; empty if none
     warnings: list[str]
 
     @property
     def vifs(self) -> dict[str, float | None]:
+        """Each predictor's variance inflation factor."""
         return {entry.predictor: entry.vif for entry in self.predictors}
 
 
 def check_study(study_file: StudyFile) -> Check:
-    study, plan = study_file.study, Plan(study_file.study)
-    training, trials = plan.schedule(plan.cells[0], seed=0)
-    fits = list(_key_fits(plan))
-    coded_items, predictors = separate(plan.main)
+    """Summarise a study that has loaded, and list what its author may not have meant."""
+    study, plan = study_file.study, study_file.plan
+    training, trials = plan.schedule(plan.assignments[0], seed=0)
+    fits = list(_key_fits(study))
+    is_like_the_paper = study.is_scale and not (study.variations or study.melodies)
+    coded_items, predictors = separate(plan.main) if is_like_the_paper else (0, [])
     found = [
+        *study_file.warnings,
+        *warnings.about_bars(study),
         *_key_warnings(fits[: len(study.standards)]),
-        *_predictor_warnings(plan, coded_items, predictors),
-        *warnings.about_melodies(plan),
+        *(warnings.about_predictors(plan, coded_items, predictors) if is_like_the_paper else ()),
+        *warnings.about_variants(plan),
         *warnings.about_listed_pairs(study),
-        *warnings.about_sound(plan, load_bank(study_file.bank)),
+        *warnings.about_unused_keys(study),
+        *warnings.about_columns(plan),
+        *warnings.about_sound(plan, study_file.loaded_banks),
         *warnings.about_procedure(plan),
         *study.warnings(),
     ]
     return Check(
         name=study.name,
+        task=study.task,
         stimuli=len(plan.stimuli),
         trials=len(trials),
         trial_types=dict(sorted(Counter[str](trial.type for trial in trials).items())),
         blocks=trials[-1].block,
         training=len(training),
         minutes=plan.minutes,
-        sets=len(plan.sets) or 1,
-        block_orders=len(plan.orders),
+        sets=len(plan.factors["transposition_set"]),
+        block_orders=len(plan.factors["block_order"]),
         subsets=study.subsets,
+        factors=plan.factors,
+        kinds=dict(Counter(str(s.row["kind"]) for s in plan.main if "kind" in s.row)),
+        labels=list(plan.materials.labels.values()),
         key_fits=fits,
         coded_items=coded_items,
         predictors=predictors,
-        warnings=found,
+        provenance=study_note(study),
+        warnings=list(dict.fromkeys(found)),
     )
 
 
-def _key_fits(plan: Plan) -> Iterator[KeyFit]:
-    study = plan.study
-    given = {study.melody_and_key(entry) for entry in study.standards + study.pairs if entry.key}
-    for name, pair in {stimulus.standard_name: stimulus.pair for stimulus in plan.main}.items():
-        melody, key = pair.standard, pair.home_key
-        fits = key_fits(melody)
-        own, best = fits[key.on(key.tonic, key.mode)], max(fits, key=fits.__getitem__)
+def _key_fits(study: Study) -> Iterator[KeyFit]:
+    sources, seen = Sources(study), set()
+    for entry in study.entries:
+        melody = study.standard_of(entry)
+        if (name := sources.numbered(melody)[0]) in seen:
+            continue
+        seen.add(name)
+        key, fits = melody.home_key, key_fits(melody)
+        own, best = fits[key.on(key.tonic, key.quality)], max(fits, key=fits.__getitem__)
         yield KeyFit(
-            standard=name,
-            notes=format_melody(melody, key),
+            standard=getattr(entry, "name", None) or name,
+            notes=format_melody(melody),
             key=str(key),
-            estimated=(melody, key) not in given,
+            estimated=not entry.key,
             r=own,
             best_key=str(best),
             fits=own == fits[best],
             ends_on_tonic=melody.pitches[-1] % 12 == key.tonic,
+            source=getattr(entry, "source", None),
         )
 
 
@@ -116,29 +139,3 @@ def _key_warnings(fits: list[KeyFit]) -> Iterator[str]:
             f"Keys were estimated for these standards: {', '.join(estimated)}. Variants and tonal "
             "stability depend on the key, so give each its `key`."
         )
-
-
-def _predictor_warnings(plan: Plan, coded: int, predictors: list[Separation]) -> Iterator[str]:
-    items = len({(stimulus.standard_name, stimulus.variant) for stimulus in plan.main})
-    if coded < items:
-        yield (
-            f"{items - coded} of {items} pairs are not changes of pitch within the scale, so the "
-            "paper's predictors do not describe them. Fit on the parts of a measure, like this: "
-            "--predictors whole_tune,distance."
-        )
-    if not predictors:
-        return
-    if coded < len(predictors) + 2:
-        yield f"{coded} variants are too few to fit {len(predictors)} predictors. Add more."
-        return
-    if constant := [entry.predictor for entry in predictors if entry.vif is None]:
-        yield (
-            f"No effect can be found for what never varies: {', '.join(constant)}. "
-            "If you want one, widen `positions`, `steps` or `changes`."
-        )
-    for name, _, _, vif, closest, r in predictors:
-        if vif is not None and vif >= HIGH_VIF:
-            yield (
-                f"{name} is confounded with the other predictors (VIF {vif:.1f}), most with "
-                f"{closest} (r = {r:.2f}). Add standards, positions or steps that part them."
-            )

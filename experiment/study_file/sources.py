@@ -6,13 +6,18 @@ import posixpath
 import unicodedata
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 
 from experiment.design import limits
 from experiment.errors import InputError
 from experiment.files.zips import Zip
+from experiment.music.archives import is_tune_file, open_archive
+from experiment.music.reading import is_melody_file
+
+CollectionFile = tuple[str, Callable[[], bytes]]  # its name in the collection, and how to read it
 
 
 class Source(ABC):
@@ -24,7 +29,12 @@ class Source(ABC):
     def _head(self, name: str, size: int) -> bytes:
         """The file's first bytes."""
 
+    @abstractmethod
+    def collection(self, name: str) -> AbstractContextManager[list[CollectionFile]]:
+        """The melody files of a folder or zip archive, or one file. Read them inside the block."""
+
     def read(self, name: str) -> bytes:
+        """A file's bytes, which count towards the limit for all of the study's files."""
         data = self._head(name, self._left + 1)
         if len(data) > self._left:
             raise InputError(
@@ -35,9 +45,11 @@ class Source(ABC):
         return data
 
     def text(self, name: str) -> str:
+        """A text file's contents."""
         return _decoded(self.read(name), name)
 
     def bank(self, name: str) -> bytes:
+        """A note bank's bytes, which have a limit of their own."""
         data = self._head(name, limits.BANK_BYTES + 1)
         if len(data) > limits.BANK_BYTES:
             raise InputError(
@@ -48,8 +60,17 @@ class Source(ABC):
 
 
 class Folder(Source):
+    """The files beside a study file on disk."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+
+    @contextmanager
+    def collection(self, name: str) -> Iterator[list[CollectionFile]]:
+        from experiment.search.sources import files_at  # most studies have no collection
+
+        with files_at(self._folder / name.replace("\\", "/")) as files:
+            yield [(file.name, file.read) for file in files]
 
     def _head(self, name: str, size: int) -> bytes:
         path = self._folder / name.replace("\\", "/")
@@ -67,8 +88,10 @@ class Upload(Source):
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         readers: dict[str, Callable[[int], bytes]] = {}
+        self._zips: dict[str, bytes] = {}
         for name, data in files.items():
             if name.lower().endswith(".zip"):
+                self._zips[posixpath.basename(_tidy(name)).casefold()] = data
                 readers |= _members(name, data)
             else:
                 readers[name] = partial(_first, data)
@@ -93,6 +116,29 @@ class Upload(Source):
                 "Upload one study file, with the files that it names."
             )
         return names[0]
+
+    @contextmanager
+    def collection(self, name: str) -> Iterator[list[CollectionFile]]:
+        path = _tidy(posixpath.join(self.folder, name))
+        last = posixpath.basename(path)
+        if last.lower().endswith(".zip"):
+            data = self._zips.get(last.casefold()) or self._head(name, limits.COLLECTION_BYTES)
+            with open_archive(io.BytesIO(data), name) as archive:
+                members = sorted(archive.members.items())
+                yield [(inside, partial(archive.read, member)) for inside, member in members]
+        elif is_melody_file(last):
+            yield [(last, partial(self.read, name))]
+        else:
+            inside = [each for each in sorted(self._readers) if each.startswith(f"{path}/")]
+            if not inside:
+                raise InputError(
+                    f'There is no folder "{name[:200]}" in the upload. Upload a zip of the '
+                    "study's folder, or zip the collection and give that name."
+                )
+            yield [
+                (each.removeprefix(f"{path}/"), partial(self._readers[each], limits.TEXT_BYTES))
+                for each in filter(is_tune_file, inside)
+            ]
 
     def _quotes(self, name: str, other: str) -> bool:
         text, last = _decoded(self._readers[name](limits.TEXT_BYTES), name), other.split("/")[-1]

@@ -1,18 +1,20 @@
 """The commented study file that `melodylab new` writes. Its comments are the keys' descriptions."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from textwrap import wrap
 from typing import Any
 
-import tomli_w
 from pydantic import BaseModel
 
 from experiment.design.recruitment import Recruitment
 from experiment.design.study import Study
+from experiment.design.tasks import TASKS
 from experiment.errors import InputError
-from experiment.study_file.loading import StudyFile, name_from_file
+from experiment.files.writing import FileKind
+from experiment.study_file.built_in import EXAMPLES, example_text
+from experiment.study_file.loading import StudyFile, load_study, name_from_file
+from experiment.study_file.publishing import BANK_FILE, bank_files, inline_toml
 
 HEADING = """\
 # A melodylab study. The defaults are the experiment of Vempala and Russo (2012).
@@ -28,12 +30,19 @@ SECTIONS = {
     "tempo": "Sound",
     "training": "Procedure",
     "title": "What participants read and answer",
-    "scale": "Tables. A key below a [name] belongs to that table, so add other keys above",
 }
+TABLES_HEADING = "Tables. A key below a [name] belongs to that table, so add other keys above"
+_NEW_FILE = FileKind("a file that may be replaced", lambda file: False)
 # Shown, as comments, for keys that are not set.
-EXAMPLES: dict[str, Any] = {
+SAMPLE_VALUES: dict[str, Any] = {
     "standards": [{"notes": "tune.mid", "key": "D minor"}],
+    "variations": ["step", {"kind": "rhythm", "changes": [1]}],
     "variants": 12,
+    "melodies": ["C4 D4 E4 C4", "C4 E4 G4:1", "G4 F4 D4 C4"],
+    "gap": 1.5,
+    "between": {"tempo": [100, 140]},
+    "within": {"clicks": ["XxXxXxXx", ""]},
+    "moderators": ["music_training"],
     "sets": [[4, -3], [-3, 4]],
     "pairs": [{"standard": "C4 D4 E4 C4", "comparison": "C4 E4 G4:1"}],
     "metre": "4/4",
@@ -59,37 +68,52 @@ EXAMPLES: dict[str, Any] = {
 }
 
 
-def write_starter(path: Path, model: StudyFile) -> None:
-    """Writes a copy of `model` under the file's name, without its recruiters' codes."""
+def write_starter(path: Path, model: str) -> None:
+    """Write a study file to edit, which starts from a built-in, an example or another file.
+
+    An example is copied as it is. Otherwise every key is listed, without the recruiters' codes.
+    """
     if path.suffix.lower() != ".toml":
         raise InputError(f'A study file\'s name ends in .toml. Try "{path}.toml".')
-    bank_path = path.with_suffix(".bank")
-    study = model.study.model_copy(
-        update={
-            "name": name_from_file(path.name),
-            "recruitment": Recruitment(target=model.study.recruitment.target),
-            "bank": bank_path.name if model.bank else None,
-        }
-    )
-    files = {path: starter_text(study).encode()} | ({bank_path: model.bank} if model.bank else {})
-    for file in files:
-        if file.exists():
-            raise InputError(f"{file} exists already. Choose another name, or remove it first.")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if model in EXAMPLES:
+        files = {path: example_text(model).encode()}
+    else:
+        files = _copy(load_study(model), path)
     for file, data in files.items():
-        with file.open("xb") as output:
-            output.write(data)
+        # A bank that is already there, with the same bytes, is the one that is wanted.
+        if file.exists() and (file == path or not file.is_file() or file.read_bytes() != data):
+            raise InputError(f"{file} exists already. Choose another name, or remove it first.")
+    for file, data in reversed(files.items()):  # so that the study file never lacks a bank
+        if not file.exists():
+            _NEW_FILE.write(file, data)
+
+
+def _copy(model: StudyFile, path: Path) -> dict[Path, bytes]:
+    study, bank = model.study, path.with_suffix(".bank")
+    banks = {
+        bank if name == BANK_FILE else path.with_name(name): data
+        for name, data in bank_files(study, model.banks).items()
+    }
+    keys = {
+        "name": name_from_file(path.name),
+        "recruitment": Recruitment.model_validate(study.recruitment.public()),
+        "bank": bank.name if study.bank else None,
+    }
+    return {path: starter_text(study.model_copy(update=keys)).encode()} | banks
 
 
 def starter_text(study: Study) -> str:
+    """Every key of a study that its task uses, each below its description."""
     declared = list(Study.model_fields)
     start = declared.index("format")
-    keys = declared[start:] + declared[:start]
+    of_tasks = {key for task in TASKS.values() for key in task.keys}
+    unused = of_tasks - set(study.paradigm.keys)
+    keys = [key for key in declared[start:] + declared[:start] if key not in unused]
     tables = {key: value for key in keys if isinstance(value := getattr(study, key), BaseModel)}
     lines = [HEADING]
     for key in sorted(keys, key=tables.__contains__):
-        if key in SECTIONS:
-            lines += ["", f"# ---- {SECTIONS[key]} ----", ""]
+        if heading := TABLES_HEADING if key == next(iter(tables)) else SECTIONS.get(key):
+            lines += ["", f"# ---- {heading} ----", ""]
         if key in tables:
             lines += [f"[{key}]"]
             for inner in type(tables[key]).model_fields:
@@ -104,24 +128,10 @@ def _entry(table: BaseModel, key: str, path: str) -> Iterator[str]:
     yield from (f"# {line}" for line in wrap(type(table).model_fields[key].description or "", 98))
     is_set = getattr(table, key) != type(table).model_fields[key].default
     value = table.model_dump(mode="json", include={key}, exclude_defaults=is_set)[key]
-    if path in EXAMPLES and not is_set:
-        yield from (f"# {line}".rstrip() for line in f"{key} = {_toml(EXAMPLES[path])}".split("\n"))
-    elif value is not None:
-        yield f"{key} = {_toml(value)}"
-
-
-def _toml(value: Any) -> str:
-    """Unlike tomli_w, keeps a list of numbers on one line and never opens a [table]."""
-    if isinstance(value, dict):
-        entries = (
-            f"{key if re.fullmatch('[A-Za-z0-9_]+', key) else _toml(key)} = {_toml(inner)}"
-            for key, inner in value.items()
+    if path in SAMPLE_VALUES and not is_set:
+        yield from (
+            f"# {line}".rstrip()
+            for line in f"{key} = {inline_toml(SAMPLE_VALUES[path])}".split("\n")
         )
-        return f"{{ {', '.join(entries)} }}"
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        return "[\n" + "".join(f"  {_toml(item)},\n" for item in value) + "]"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml, value))}]"
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return tomli_w.dumps({"v": value}, multiline_strings=True).removeprefix("v = ")[:-1]
+    elif value is not None:
+        yield f"{key} = {inline_toml(value)}"

@@ -1,123 +1,194 @@
-"""Mistakes in a study file, each told with its place and its remedy."""
+"""Checks that involve more than one key of a study file."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from difflib import get_close_matches
-from typing import Any, NamedTuple, get_args
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 
-from pydantic import BaseModel, ValidationError
-
-from experiment.design.study import READER_KEYS, Study
+from experiment.audio.bank import Bank
+from experiment.audio.mixer import mix
+from experiment.design.factors.counterbalancing import transposition_sets
+from experiment.design.plan import Plan
+from experiment.design.sounds import Sound, sound_of
+from experiment.design.study import MELODY_KEYS, Study
 from experiment.errors import InputError
-from experiment.study_file.toml_text import KeyPath, key_lines
+from experiment.music.formats.note_names import pitch_name
+from experiment.music.key import C_MAJOR
+from experiment.study_file.messages import Mistake
+from experiment.study_file.size_limits import paths_of_groups
+from experiment.words import counted
 
-MOST_SHOWN = 30
+DENSE_SECONDS = 0.1  # onsets closer than this overlap enough that the sum could clip
 
-_UNSEEN = {code: repr(chr(code))[1:-1] for code in range(32)}  # control characters, as escapes
-_SYNONYMS = {"bpm": "tempo", "melodies": "standards", "instrument": "bank", "soundfont": "bank"}
-_REMEDIES = {
-    "missing": "This key is missing. Add it.",
-    "int_type": "Write a whole number, without quotes.",
-    "int_parsing": "Write a whole number.",
-    "int_from_float": "Write a whole number.",
-    "float_type": "Write a number.",
-    "float_parsing": "Write a number.",
-    "finite_number": "Write an ordinary number.",
-    "bool_type": "Write true or false.",
-    "bool_parsing": "Write true or false.",
-    "string_type": "Write text in quotes.",
-    "string_too_short": "This is empty. Fill it in, or remove the line.",
-    "string_too_long": "Shorten this to {max_length:,} characters.",
-    "tuple_type": "Write a list in square brackets, or for tables a [[name]] above each.",
-    "dict_type": 'Write a table of keys and values, like {{ 1 = "low", 5 = "high" }}.',
-    "too_short": "The list is empty. Fill it in, or remove the line.",
-    "too_long": "The limit is {max_length:,} entries. Use fewer.",
-    "greater_than": "Write a number above {gt:,.10g}.",
-    "greater_than_equal": "Write {ge:,.10g} or more.",
-    "less_than_equal": "Write {le:,.10g} or less.",
-    "literal_error": "Write {expected}.",
-    "value_error": "{error}",
-}
+Banks = dict[str | None, Bank]  # by hash; None is the piano
 
 
-class Mistake(NamedTuple):
-    path: KeyPath
-    message: str
+def key_mistakes(study: Study, banks: Banks) -> list[Mistake]:
+    """The mistakes that can be seen before any stimulus is made."""
+    return list(_sources(study)) or [
+        *_standards(study),
+        *_melodies(study),
+        *_sets(study),
+        *_conditions(study),
+        *_written_range(study, banks),
+    ]
 
 
-def from_validation(error: ValidationError) -> Iterator[Mistake]:
-    problems = error.errors(include_url=False, include_input=False)[: MOST_SHOWN * 10]
-    with_faulty_items = {problem["loc"][:end] for problem in problems for end in (-1, -2)}
-    for problem in problems:
-        path, kind, context = problem["loc"], problem["type"], problem.get("ctx", {})
-        if kind == "extra_forbidden":
-            yield Mistake(path, _unknown_key(path))
-        elif kind == "literal_error" and path == ("format",):
-            yield Mistake(path, "This release reads format 1. Upgrade melodylab.")
-        elif kind == "too_short" and path in with_faulty_items:
-            continue  # only because its items were refused
-        elif kind == "model_type":
-            keys = ", ".join(_keys(_model_at(path)))
-            yield Mistake(path, f"Write a table: a line with its [name], and below it: {keys}.")
-        elif kind in _REMEDIES:
-            yield Mistake(path, _REMEDIES[kind].format(**context))
-        else:
-            field = _model_at(path[:-1]).model_fields.get(str(path[-1])) if path else None
-            meaning = field.description if field else None
-            yield Mistake(path, f"This will not do. {meaning or problem['msg']}")
+def sound_mistakes(plan: Plan, banks: Banks) -> list[Mistake]:
+    """The stimuli that the note banks cannot play."""
+    return list(_derived_range(plan, banks)) or list(_clipping(plan, banks))
 
 
-def refusal(
-    name: str, text: str, mistakes: Iterable[Mistake], origins: Mapping[KeyPath, str]
-) -> InputError:
-    """`origins` has the place of each value that came from another file."""
-    lines = key_lines(text)
-    told = []
-    for path, message in dict.fromkeys(mistakes):
-        starts = [path[:length] for length in range(len(path), 0, -1)]
-        line = next((lines[start] for start in starts if start in lines), 0)
-        origin = next((origins[start] for start in starts if start in origins), None)
-        place = [origin] if origin else [name, f"line {line}" if line else "", _spelt(path)]
-        told.append((line, f"{', '.join(filter(None, place))}: {message}".translate(_UNSEEN)))
-    shown = [message for _, message in sorted(told, key=lambda entry: entry[0])[:MOST_SHOWN]]
-    if len(told) > MOST_SHOWN:
-        shown.insert(0, f"{name} has over {MOST_SHOWN} mistakes. These are the first.")
-    elif len(told) > 1:
-        shown.insert(0, f"{name} has {len(told)} mistakes.")
-    return InputError("\n".join(shown))
+def _sources(study: Study) -> Iterator[Mistake]:
+    task, size = study.paradigm, len(study.paradigm.orders[0])
+    if not (study.standards or study.pairs or study.melodies):
+        remedy = 'Add `standards`, `pairs`, `melodies`, or based_on = "replication".'
+        yield Mistake((), f"The study has no melodies. {remedy}")
+    for key in () if task.takes_pairs else MELODY_KEYS.keys() - {"melodies"}:
+        if getattr(study, key):
+            remedy = f"List them under `melodies`, and remove `{key}`."
+            yield Mistake((key,), f"The {task.name} task compares whole melodies. {remedy}")
+    if 0 < len(study.melodies) < size:
+        yield Mistake(("melodies",), f"A trial plays {size} melodies. List {size} or more.")
 
 
-def _spelt(path: KeyPath) -> str:
-    """standards[2].key, counting from 1."""
-    parts = (f"[{part + 1}]" if isinstance(part, int) else f".{part[:60]}" for part in path)
-    return "".join(parts).removeprefix(".").replace(".[key]", "")
+def _standards(study: Study) -> Iterator[Mistake]:
+    first_seen: dict[object, int] = {}
+    for index, standard in enumerate(study.standards):
+        melody, number, here = study.standard_of(standard), index + 1, ("standards", index)
+        if (first := first_seen.setdefault(melody.notes, number)) != number:
+            yield Mistake(
+                here, f"This is the same melody as standard {first}. Change or remove it."
+            )
+        for place, variation in enumerate(study.variations_of(standard)):
+
+            def path(key: str, place: int = place, index: int = index) -> tuple[str | int, ...]:
+                if study.variations and getattr(study.variations[place], key):
+                    return "variations", place, key
+                has_own = study.standards[index].positions and key != "variants"
+                return ("standards", index, "positions") if has_own else (key,)
+
+            positions, changes = variation.positions or (), variation.changes or (1,)
+            if max(positions, default=0) > len(melody):
+                yield Mistake(
+                    path("positions"),
+                    f"Standard {number} has {len(melody)} notes, so note {positions[-1]} cannot "
+                    "change. Lower `positions`, or give this standard positions of its own.",
+                )
+            if changes[-1] > len(positions):
+                yield Mistake(
+                    path("changes"),
+                    f"A variant cannot change {counted(changes[-1], 'note')} when `positions` "
+                    f"lists {len(positions)}. List more positions, or lower `changes`.",
+                )
+            if (variation.variants or len(changes)) < len(changes):
+                remedy = f"Raise it to {len(changes)} or more."
+                yield Mistake(
+                    path("variants"), f"Each number in `changes` needs a variant. {remedy}"
+                )
+            if standard.positions or study.positions or study.variations[place].positions:
+                problems = (variation.problem(melody, at) for at in positions if at <= len(melody))
+                if problem := next(filter(None, problems), None):
+                    yield Mistake(here, problem)
 
 
-def _unknown_key(path: KeyPath) -> str:
-    key, table = str(path[-1])[:60], _model_at(path[:-1])
-    if table is not Study and key in _keys(Study):
-        return (
-            f"This key has fallen into the table `{path[0]}`. "
-            "Move it to the top of the file, above the first line that has a [table] name."
-        )
-    homes = [name for name in Study.model_fields if key in _keys(_model_at((name,)))]
-    if homes := [home for home in homes if _model_at((home,)) is not Study]:
-        return f"This key belongs in the table `{homes[0]}`. Move it there."
-    nearest = get_close_matches(
-        _SYNONYMS.get(key.lower(), key.lower()), _keys(table), n=1, cutoff=0
-    )[0]
-    return f"There is no such key. Did you mean `{nearest}`?"
+def _melodies(study: Study) -> Iterator[Mistake]:
+    firsts: dict[object, int] = {}
+    for index, entry in enumerate(study.melodies):
+        number, name = index + 1, entry.name or f"melody{index + 1}"
+        if (first := firsts.setdefault(study.melody(entry.notes).notes, number)) != number:
+            yield Mistake(("melodies", index), f"This is the same as melody {first}. Remove one.")
+        elif (first := firsts.setdefault(name.casefold(), number)) != number:
+            remedy = "Give one of them another `name`."
+            yield Mistake(("melodies", index), f'Melody {first} is also named "{name}". {remedy}')
 
 
-def _keys(model: type[BaseModel]) -> list[str]:
-    return [*model.model_fields, *READER_KEYS.get(model, ())]
+def _sets(study: Study) -> Iterator[Mistake]:
+    shifts = {shift for shift in study.transpositions if shift}
+    if study.sets and (study.all_transpositions or len(shifts) < 2 or not study.standards):
+        reason = "Sets share out two or more transpositions of `standards` between participants"
+        yield Mistake(("sets",), f"{reason}, which this study does not do. Remove `sets`.")
+        return
+    mistakes = []
+    for index, entries in enumerate(study.sets):
+        if unknown := set(entries) - shifts:
+            remedy = f"Use {' or '.join(map(str, sorted(shifts)))}, as in `transpositions`."
+            mistakes.append(
+                Mistake(("sets", index), f"{min(unknown)} cannot be in a set. {remedy}")
+            )
+        if len(study.standards) % len(entries):
+            message = f"This set has {len(entries)} entries for {len(study.standards)} standards."
+            mistakes.append(Mistake(("sets", index), f"{message} Give one for each standard."))
+    yield from mistakes
+    if study.sets and not mistakes:
+        sets = transposition_sets(study)
+        if len(sets) < len(study.sets):
+            yield Mistake(("sets",), "Two sets are the same. Remove one.")
+        if unused := shifts - set(chain(*sets)):
+            remedy = "Put it in a set, or take it out of `transpositions`."
+            yield Mistake(("sets",), f"Nobody would hear transposition {min(unused)}. {remedy}")
 
 
-def _model_at(path: KeyPath) -> type[BaseModel]:
-    """The innermost table on this path."""
-    model: type[BaseModel] = Study
-    for part in path:
-        if field := model.model_fields.get(str(part)):
-            kinds: list[Any] = [field.annotation, *get_args(field.annotation)]
-            inner = (k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel))
-            model = next(inner, model)
-    return model
+def _conditions(study: Study) -> Iterator[Mistake]:
+    for name in sorted(study.between.keys() & study.within.keys()):
+        yield Mistake(("within", name), "This is under [between] too. Remove one of the two.")
+    varied = study.between | study.within
+    if study.bank and "bank" in varied:
+        yield Mistake(("bank",), "The bank is a factor, so this one is never heard. Remove it.")
+    if "rest_bars" in varied and (study.gap is not None or "gap" in varied):
+        yield Mistake(("gap",), "`gap` replaces `rest_bars`, which is a factor. Remove one.")
+    if study.standard_sets > 1 and study.melodies:
+        remedy = "Use `subsets` to share out the trials of `melodies`."
+        yield Mistake(("standard_sets",), f"This shares out standards. {remedy}")
+
+
+def _written_range(study: Study, banks: Banks) -> Iterator[Mistake]:
+    for table, keys in MELODY_KEYS.items():
+        for index, entry in enumerate(getattr(study, table)):
+            pitches = {pitch for key in keys for pitch in study.melody(getattr(entry, key)).pitches}
+            if problem := _unplayable(pitches, banks):
+                what = "This pair" if len(keys) > 1 else "This melody"
+                remedy = "Move the melody, or use another `bank`."
+                yield Mistake((table, index), f"{what} {problem} {remedy}")
+
+
+def _derived_range(plan: Plan, banks: Banks) -> Iterator[Mistake]:
+    paths, told = paths_of_groups(plan.study), set()
+    for stimulus in plan.stimuli.values():
+        pitches = {pitch for part in stimulus.melodies for pitch in part.pitches}
+        if stimulus.group not in told and (problem := _unplayable(pitches, banks)):
+            told.add(stimulus.group)
+            if stimulus.role == "check":
+                key = "identical_checks" if stimulus.expects == "same" else "unrelated_checks"
+                remedy = "Move the melody away from the edge of that range."
+                yield Mistake((key,), f"The check {stimulus.name} {problem} {remedy}")
+                return
+            yield Mistake(
+                paths.get(stimulus.group, ()),
+                f"With its variants and transpositions, this {problem} "
+                "Move the melody, or use another `bank`.",
+            )
+
+
+def _unplayable(pitches: set[int], banks: Banks) -> str | None:
+    for bank in banks.values():
+        if missing := pitches.difference(bank.pitches):
+            note, low, high = (
+                pitch_name(pitch, C_MAJOR) if 0 <= pitch <= 127 else "a note outside MIDI's range"
+                for pitch in (min(missing), min(bank.pitches), max(bank.pitches))
+            )
+            return f"needs {note}, which the note bank ({low} to {high}) cannot play."
+    return None
+
+
+def _clipping(plan: Plan, banks: Banks) -> Iterator[Mistake]:
+    one_each = {(each.group, *each.settings.values()): each for each in plan.stimuli.values()}
+    densest = min((sound_of(plan.study, each) for each in one_each.values()), key=_closest_onsets)
+    if _closest_onsets(densest) < DENSE_SECONDS:
+        try:
+            mix(densest.score, banks[densest.bank])
+        except InputError as error:
+            yield Mistake(("tempo",), str(error))
+
+
+def _closest_onsets(sound: Sound) -> float:
+    tracks: Sequence[list[float]] = [n[1] for n in sound.notes], [c[0] for c in sound.clicks]
+    return min(b - a for track in tracks for a, b in pairwise(track)) * 60 / sound.tempo

@@ -8,8 +8,9 @@ from experiment.design.balance import Cell
 from experiment.design.plan import Plan
 from experiment.design.recruitment import Recruitment
 from experiment.measures.predictors import PAPER_PREDICTORS
+from experiment.study_file.built_in import FOLDER
 from experiment.study_file.checking import check_study
-from experiment.study_file.loading import BUILT_IN, BUILT_IN_FOLDER, load_study
+from experiment.study_file.loading import BUILT_IN, load_study
 from tests.design.studies import PAPER
 
 PLAN = Plan(load_study("replication").study)
@@ -21,7 +22,7 @@ def heard(plan, cell, seed=1):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_built_in_passes_as_a_users_file_and_holds_no_secret(name):
-    as_file = load_study(str(BUILT_IN_FOLDER / f"{name}.toml"))
+    as_file = load_study(str(FOLDER / f"{name}.toml"))
     assert as_file == load_study(name)
     assert as_file.study.recruitment == Recruitment()
     assert [w for w in check_study(as_file).warnings if "consent" not in w] == []

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from experiment.design.balance import Cell
-from experiment.design.counterbalancing import block_orders, deal
+from experiment.design.factors.counterbalancing import block_orders, deal
 from experiment.design.stimuli import passes_check
 from tests.design.studies import EIGHT, ONE, plan_of
 

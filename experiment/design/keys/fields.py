@@ -16,8 +16,12 @@ from experiment.music.melody import Melody
 BlockRule = Literal["mode", "condition", "standard"]
 MOST_BLOCKS = 100
 NAME_LENGTH = 60
+LABEL_LENGTH = 2_000
+PIANO = "piano"  # the name of the shipped note bank
 
-read_notes: Callable[[str], Melody] = lru_cache(maxsize=2 * limits.STIMULI)(parse_melody)
+LabelValue = str | int | float | bool
+
+read_notes: Callable[..., Melody] = lru_cache(maxsize=2 * limits.STIMULI)(parse_melody)
 
 
 def _notes(text: str) -> str:
@@ -35,13 +39,20 @@ def _shaped(pattern: str, remedy: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _distinct(numbers: tuple[int, ...]) -> tuple[int, ...]:
-    for number, count in Counter(numbers).items():
+def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    for value, count in Counter(values).items():
         if count > 1:
             raise ValueError(
-                f"{number} is listed twice, which would make equal stimuli. Remove one."
+                f"{value} is listed twice, which would make equal stimuli. Remove one."
             )
-    return numbers
+    return values
+
+
+def _label(value: object) -> object:
+    is_text = isinstance(value, str) and len(value) <= LABEL_LENGTH
+    if is_text or (isinstance(value, int | float) and abs(value) < 1e15):
+        return value
+    raise ValueError(f"Write a number, true, false, or text of up to {LABEL_LENGTH} characters.")
 
 
 def _not_zero(step: int) -> int:
@@ -82,17 +93,27 @@ ClickPattern = Annotated[
     ),
 ]
 BankHash = Annotated[str, _shaped(r"sha256:[0-9a-f]{64}", "Give the name of a note bank's file.")]
+BankName = Annotated[
+    str, _shaped(rf"{PIANO}|sha256:[0-9a-f]{{64}}", f'Give a note bank\'s file, or "{PIANO}".')
+]
 Blocks = Annotated[BlockRule | int, PlainValidator(_blocks, json_schema_input_type=BlockRule | int)]
 
+Line = Annotated[str, Field(min_length=1, max_length=200)]
+Label = Annotated[LabelValue, BeforeValidator(_label)]
+Labels = Annotated[dict[Line, Label], Field(max_length=limits.LABELS)]
+
+Tempo = Annotated[float, Field(ge=20, le=400)]
+Gap = Annotated[float, Field(ge=0, le=30)]
+RestBars = Annotated[int, Field(strict=True, ge=0, le=8)]
 Count = Annotated[int, Field(strict=True, ge=0, le=limits.TRIALS)]
 Semitones = Annotated[int, Field(strict=True, ge=-36, le=36)]
 Position = Annotated[int, Field(strict=True, ge=1, le=limits.NOTES)]
 Step = Annotated[int, Field(strict=True, ge=-14, le=14), AfterValidator(_not_zero)]
 
 _SOME = Field(min_length=1, max_length=limits.NOTES)
-_ONE_OR_MORE, _DISTINCT = BeforeValidator(_listed), AfterValidator(_distinct)
+_ONE_OR_MORE, DISTINCT = BeforeValidator(_listed), AfterValidator(_distinct)
 _SORTED = AfterValidator(lambda numbers: tuple(sorted(numbers)))
-Positions = Annotated[tuple[Position, ...], _SOME, _ONE_OR_MORE, _DISTINCT, _SORTED]
-Steps = Annotated[tuple[Step, ...], _SOME, _ONE_OR_MORE, _DISTINCT, _SORTED]
-Transpositions = Annotated[tuple[Semitones, ...], _SOME, _ONE_OR_MORE, _DISTINCT]
+Positions = Annotated[tuple[Position, ...], _SOME, _ONE_OR_MORE, DISTINCT, _SORTED]
+Steps = Annotated[tuple[Step, ...], _SOME, _ONE_OR_MORE, DISTINCT, _SORTED]
+Transpositions = Annotated[tuple[Semitones, ...], _SOME, _ONE_OR_MORE, DISTINCT]
 Set = Annotated[tuple[Semitones, ...], Field(min_length=1, max_length=limits.STANDARDS)]

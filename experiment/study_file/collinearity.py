@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiment.design.stimuli import Stimulus
+from experiment.design.stimulus import Stimulus
 from experiment.measures.predictors import MULTI_CHANGE_PREDICTORS, PAPER_PREDICTORS
+
+HIGH_VIF = 2.5  # the predictor's standard error is then 1.6 times what it could be
 
 
 class Separation(NamedTuple):
@@ -26,9 +28,8 @@ def separate(stimuli: Iterable[Stimulus]) -> tuple[int, list[Separation]]:
 
     An item is a variant, whatever its transposition. If most have none, no predictor is listed.
     """
-    items = {(stimulus.standard_name, stimulus.variant): stimulus for stimulus in stimuli}
-    rows = [stimulus.columns() for stimulus in items.values()]
-    rows = [row for row in rows if row[PAPER_PREDICTORS[0]] is not None]
+    items = {(stimulus.group, stimulus.row["variant"]): stimulus.row for stimulus in stimuli}
+    rows = [row for row in items.values() if row[PAPER_PREDICTORS[0]] is not None]
     if 2 * len(rows) < len(items):
         return len(rows), []
     names = PAPER_PREDICTORS

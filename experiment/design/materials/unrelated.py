@@ -3,18 +3,17 @@
 from random import Random
 
 from experiment.design.sampling import pick
-from experiment.music.key import Key
 from experiment.music.melody import Melody
 
 LEAP = 3  # semitones
 
 
-def unrelated_to(standard: Melody, key: Key) -> Melody:
+def unrelated_to(standard: Melody) -> Melody:
     """The standard's rhythm, key and register, with every note a leap away from the standard's.
 
     Where there is room, it also moves by leap and against the standard's direction.
     """
-    old, rng = standard.pitches, Random(0)
+    old, key, rng = standard.pitches, standard.home_key, Random(0)
     low, high = min(old), max(old)
     margin = max(0, 14 - (high - low) + 1) // 2
     scale = [p for p in range(low - margin, high + margin + 1) if key.step_of(p) is not None]

@@ -1,0 +1,1 @@
+"""The kinds of value and of table that a study file holds."""

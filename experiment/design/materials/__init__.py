@@ -1,0 +1,1 @@
+"""From the melodies in a study file to its stimuli."""
