@@ -126,7 +126,7 @@ def test_a_noise_is_not_taken_for_an_instrument(font):
 
 
 def test_the_soundfont_is_never_overwritten(melodylab, font):
-    assert "is the SoundFont itself" in melodylab("bank", font, "--out", font).stderr
+    assert "is not a note bank" in melodylab("bank", font, "--out", font).stderr
     assert font.read_bytes() == soundfont()
 
 

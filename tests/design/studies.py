@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from experiment.design.plan import Plan
+from experiment.design.sounds import make_sounds
 from experiment.errors import InputError
 from experiment.study_file.checking import check_study
 from experiment.study_file.loading import load_upload
@@ -22,7 +22,15 @@ def load(text, **files):
 
 
 def plan_of(text, **files):
-    return Plan(load(text, **files).study)
+    return load(text, **files).plan
+
+
+def cell_of(transposition_set, block_order, subset):
+    return {"transposition_set": transposition_set, "block_order": block_order, "subset": subset}
+
+
+def score_of(plan, name):
+    return make_sounds(plan)[name].score
 
 
 def refusal(text, **files):

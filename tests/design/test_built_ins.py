@@ -4,14 +4,14 @@ from itertools import combinations
 
 import pytest
 
-from experiment.design.balance import Cell
 from experiment.design.plan import Plan
 from experiment.design.recruitment import Recruitment
+from experiment.design.sounds import make_sounds
 from experiment.measures.predictors import PAPER_PREDICTORS
 from experiment.study_file.built_in import FOLDER
 from experiment.study_file.checking import check_study
 from experiment.study_file.loading import BUILT_IN, load_study
-from tests.design.studies import PAPER
+from tests.design.studies import PAPER, cell_of, score_of
 
 PLAN = Plan(load_study("replication").study)
 
@@ -46,7 +46,7 @@ def test_the_ten_standards_differ_in_at_least_four_notes():
 
 
 def test_the_replication_has_288_stimuli():
-    rows = [stimulus.columns() for stimulus in PLAN.stimuli.values()]
+    rows = [stimulus.row for stimulus in PLAN.stimuli.values()]
     assert len({(row["standard"], row["comparison"]) for row in rows}) == len(rows) == 288
     assert Counter(row["transposition"] for row in rows) == {0: 96, 4: 96, -3: 96}
     assert Counter((row["key"], row["melody"]) for row in rows) == {
@@ -64,24 +64,24 @@ def test_the_replication_has_288_stimuli():
     ],
 )
 def test_table_1_of_the_paper(name, comparison, codes, changed):
-    row = PLAN.stimuli[name].columns()
+    row = PLAN.stimuli[name].row
     assert (row["standard"], row["comparison"]) == (PAPER, comparison)
     assert [row[predictor] for predictor in PAPER_PREDICTORS] == codes
-    assert PLAN.stimuli[name].changed == (changed,)
+    assert PLAN.stimuli[name].melodies[1].marked == (changed,)
 
 
 def test_a_stimulus_is_three_bars_over_24_clicks():
-    score = PLAN.scores["major1_note4_down1_t0"]
+    score = score_of(PLAN, "major1_note4_down1_t0")
     assert score.seconds == 6
     onsets = [note.onset * 2 for note in score.melody.notes]
     assert onsets == [*range(8), *range(16, 24)]
     assert [(c.onset * 2, c.strong) for c in score.clicks] == [(n, n % 2 == 0) for n in range(24)]
-    assert PLAN.scores["volume"].seconds == PLAN.scores["training_minor4"].seconds == 2
+    assert score_of(PLAN, "volume").seconds == score_of(PLAN, "training_minor4").seconds == 2
 
 
 @pytest.mark.parametrize(("number", "up"), [(1, {1, 4}), (2, {2, 3}), (3, {1, 2}), (4, {3, 4})])
 def test_the_papers_four_sets(number, up):
-    rows = [stimulus.columns() for _, stimulus in heard(PLAN, Cell(number, 1, 1))]
+    rows = [stimulus.row for _, stimulus in heard(PLAN, cell_of(number, 1, 1))]
     assert Counter((row["mode"], row["melody"], row["transposition"]) for row in rows) == {
         (mode, melody, shift): 12
         for mode in ("major", "minor")
@@ -91,9 +91,9 @@ def test_the_papers_four_sets(number, up):
 
 
 def test_sets_are_crossed_with_the_order_of_a_major_and_a_minor_block():
-    assert len(PLAN.cells) == 8
-    for cell in PLAN.cells:
-        modes = ["major", "minor"][:: 1 if cell.block_order == 1 else -1]
+    assert len(PLAN.assignments) == 8
+    for cell in PLAN.assignments:
+        modes = ["major", "minor"][:: 1 if cell["block_order"] == 1 else -1]
         trials = heard(PLAN, cell)
         assert [(t.block, t.type, s.pair.home_key.mode) for t, s in trials] == (
             [(1, "main", modes[0])] * 96 + [(2, "main", modes[1])] * 96
@@ -103,9 +103,9 @@ def test_sets_are_crossed_with_the_order_of_a_major_and_a_minor_block():
 
 def test_the_blocked_replication_has_a_same_key_and_a_transposed_block():
     plan = Plan(load_study("replication-blocked").study)
-    assert plan.stimuli == PLAN.stimuli
+    assert make_sounds(plan) == make_sounds(PLAN)
     for order, first in (1, False), (2, True):
-        trials = heard(plan, Cell(1, order, 1))
+        trials = heard(plan, cell_of(1, order, 1))
         assert [s.pair.shift != 0 for _, s in trials] == [first] * 96 + [not first] * 96
         assert len({s.pair.home_key for _, s in trials[:24]}) == 2
 
@@ -115,7 +115,7 @@ def test_the_demo_shows_every_step_in_about_two_minutes():
     assert plan.minutes < 2.6
     assert plan.study.questionnaire
     assert len(plan.study.headphones.tests) == 1
-    for cell in plan.cells:
+    for cell in plan.assignments:
         trials = heard(plan, cell)
         assert {t.type for t, _ in trials} == {"practice", "main", "check", "repeat"}
         assert {t.block for t, _ in trials} == {0, 1, 2}
@@ -124,7 +124,7 @@ def test_the_demo_shows_every_step_in_about_two_minutes():
 
 def test_a_release_never_changes_what_a_stored_study_and_seed_mean():
     """A pin on today's output. If it fails, studies that users have stored would change."""
-    schedule = PLAN.schedule(Cell(2, 2, 1), seed=7)
+    schedule = PLAN.schedule(cell_of(2, 2, 1), seed=7)
     names = [*schedule.training, *(trial.stimulus for trial in schedule.trials)]
     assert sha256(" ".join(names).encode()).hexdigest()[:16] == "01b464333fb9ec56"
     assert PLAN.study.fingerprint()[:16] == "fefaea96a10c11cf"

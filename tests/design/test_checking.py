@@ -24,7 +24,7 @@ def test_trials_and_minutes_of_the_replication():
 def test_vifs_are_the_diagonal_of_the_inverse_correlation_matrix():
     study_file = load_study("demo")
     vifs = check_study(study_file).vifs
-    rows = [s.columns() for s in Plan(study_file.study).main if s.pair.shift == 0]
+    rows = [s.row for s in Plan(study_file.study).main if s.pair.shift == 0]
     correlations = np.corrcoef([[row[name] for row in rows] for name in vifs])
     assert list(vifs.values()) == pytest.approx(np.diag(np.linalg.inv(correlations)))
 

@@ -31,9 +31,9 @@ def test_new_copies_a_study_file_with_its_bank_but_not_its_codes(melodylab, fold
     (folder / "tune.mid").write_bytes(WALTZ_MIDI)
     (folder / "old.toml").write_text(f"bank = '{SHIPPED}'{EVERYTHING}", encoding="utf-8")
     melodylab("new", "next/new.toml", "--from", "old.toml")
-    old, bank = load_study("old.toml")
+    old, new = load_study("old.toml"), load_study("next/new.toml")
     changes = {"name": "new", "recruitment": Recruitment(target=24)}
-    assert load_study("next/new.toml") == (old.model_copy(update=changes), bank)
+    assert (new.study, new.banks) == (old.study.model_copy(update=changes), old.banks)
 
 
 def test_the_examples_in_a_new_file_work_once_uncommented(melodylab, folder):

@@ -7,8 +7,7 @@ import mido
 import pytest
 
 from experiment.audio.bank import SHIPPED
-from experiment.design.balance import Cell
-from experiment.design.columns import COLUMNS, STIMULUS_COLUMNS
+from experiment.design.columns import table_columns
 from experiment.design.study import Study
 from experiment.music.formats.midi.messages import write_midi
 from experiment.music.formats.note_names import parse_melody
@@ -19,7 +18,7 @@ from experiment.study_file.loading import (
     read_published,
     study_toml,
 )
-from tests.design.studies import EIGHT, ONE, PAPER, load, plan_of, refusal
+from tests.design.studies import EIGHT, ONE, PAPER, cell_of, load, plan_of, refusal, score_of
 
 WALTZ = "3/4 r:2 A3:1 D4:1.5 E4 F4:1 C#4:1 D4:2"
 WALTZ_MIDI = write_midi(parse_melody(WALTZ))
@@ -45,7 +44,7 @@ consent = {{ text = "Line one.\\n\\nLine \\"two\\"." }}
 
 
 def comparisons(plan):
-    return {stimulus.variant: stimulus.columns()["comparison"] for stimulus in plan.main}
+    return {stimulus.row["variant"]: stimulus.row["comparison"] for stimulus in plan.main}
 
 
 def test_a_midi_standard_in_harmonic_minor_with_a_pickup():
@@ -59,7 +58,7 @@ def test_a_midi_standard_in_harmonic_minor_with_a_pickup():
         "note2_down1": WALTZ.replace("D4:1.5", "C#4:1.5"),
         "note2_up7": WALTZ.replace("D4:1.5", "D5:1.5"),
     }
-    score = plan.scores["minor1_note2_down1_t0"]
+    score = score_of(plan, "minor1_note2_down1_t0")
     assert (score.length, score.seconds) == (21, 14)  # three bars, one of rest, and three more
     assert [note.onset for note in score.melody.notes][::6] == [2, 14]
     assert [click.onset for click in score.clicks if click.strong] == list(range(21))
@@ -80,7 +79,7 @@ def test_a_midi_standard_in_harmonic_minor_with_a_pickup():
     ],
 )
 def test_metre_click_and_rest(keys, length, strong, weak):
-    score = plan_of(ONE + keys).scores["major1_note4_up1_t0"]
+    score = score_of(plan_of(ONE + keys), "major1_note4_up1_t0")
     assert score.length == length
     assert [click.onset for click in score.clicks if click.strong] == strong
     assert [click.onset for click in score.clicks if not click.strong] == weak
@@ -95,8 +94,8 @@ def test_two_changed_notes():
         "note2_up2_note6_up2": "G4 A4 G4 A4 F4 G4 D4 C4",
     }
     stimulus = plan.main[1]
-    row = stimulus.columns()
-    assert stimulus.changed == (1, 5)
+    row = stimulus.row
+    assert stimulus.melodies[1].marked == (1, 5)
     assert (row["changes"], row["pitch_distance"], row["pitch_direction"]) == (2, 1.5, 0)
 
 
@@ -107,15 +106,19 @@ def test_a_sample_of_variants_is_even_and_needs_no_expansion():
         f"positions = {list(range(1, 41))}\nchanges = [1, 5, 20]\nvariants = 120"
     )
     assert len(set(comparisons(plan).values())) == 120
-    assert Counter(len(stimulus.changed) for stimulus in plan.main) == {1: 40, 5: 40, 20: 40}
+    assert Counter(len(stimulus.melodies[1].marked) for stimulus in plan.main) == {
+        1: 40,
+        5: 40,
+        20: 40,
+    }
     assert max(map(len, plan.stimuli)) < 120
-    places = Counter(place for stimulus in plan.main for place in stimulus.changed)
+    places = Counter(place for stimulus in plan.main for place in stimulus.melodies[1].marked)
     assert 20 <= min(places.values()) <= max(places.values()) <= 32  # 26 if perfectly even
 
 
 def test_a_sample_gives_what_one_size_cannot_use_to_the_others():
     plan = plan_of(ONE + "changes = [1, 2]\nvariants = 40\ntranspositions = 0")
-    assert Counter(len(stimulus.changed) for stimulus in plan.main) == {1: 12, 2: 28}
+    assert Counter(len(stimulus.melodies[1].marked) for stimulus in plan.main) == {1: 12, 2: 28}
 
 
 def test_listed_pairs_are_played_as_they_are_in_one_block_without_training():
@@ -124,13 +127,13 @@ def test_listed_pairs_are_played_as_they_are_in_one_block_without_training():
         '{ standard = "tune.mid", comparison = "C4 D4" }]',
         tune_mid=WALTZ_MIDI,
     )
-    assert plan.cells == (Cell(1, 1, 1),)
-    training, trials = plan.schedule(plan.cells[0], 1)
+    assert plan.assignments == (cell_of(1, 1, 1),)
+    training, trials = plan.schedule(plan.assignments[0], 1)
     assert (training, sorted(trials)) == ((), [("pair1", 1, "main"), ("pair2", 1, "main")])
-    variant, free = (stimulus.columns() for stimulus in plan.main)
+    variant, free = (stimulus.row for stimulus in plan.main)
     assert (variant["transposition"], variant["pitch_distance"]) == (2, 1)
     assert (free["standard"], free["comparison"], free["pitch_distance"]) == (WALTZ, "C4 D4", None)
-    assert plan.scores["pair2"].length == 9 + 3 + 4
+    assert score_of(plan, "pair2").length == 9 + 3 + 4
 
 
 @pytest.mark.parametrize(
@@ -155,9 +158,10 @@ def test_pairs_from_a_table_find_their_files_beside_it(tmp_path, table):
 
 def test_a_stimulus_fills_its_columns_of_the_table():
     plan = plan_of(EVERYTHING.replace("blocks", "identical_checks"), tune_mid=WALTZ_MIDI)
+    names = tuple(column.name for column in plan.stimulus_columns)
     for stimulus in plan.stimuli.values():
-        assert tuple(json.loads(json.dumps(stimulus.columns()))) == STIMULUS_COLUMNS
-    assert set(STIMULUS_COLUMNS) < COLUMNS.keys()
+        assert tuple(json.loads(json.dumps(stimulus.row))) == names
+    assert set(names) < table_columns(plan).keys()
 
 
 def test_a_study_is_self_contained_and_publishable():
@@ -172,12 +176,13 @@ def test_a_study_is_self_contained_and_publishable():
 
 def test_a_bank_is_known_by_its_hash():
     data = SHIPPED.read_bytes()
-    study, bank = load(ONE + 'bank = "own.bank"', own_bank=data)
-    assert (study.bank, bank) == (f"sha256:{sha256(data).hexdigest()}", data)
+    own = load(ONE + 'bank = "own.bank"', own_bank=data)
+    study = own.study
+    assert own.banks == {study.bank: data} == {f"sha256:{sha256(data).hexdigest()}": data}
     assert study.fingerprint() != load(ONE).study.fingerprint()
     published = study_toml(study)
     assert read_published(published) == study
-    assert load_upload({"study.toml": published.encode(), BANK_FILE: data}) == (study, data)
+    assert load_upload({"study.toml": published.encode(), BANK_FILE: data}) == own
     assert BANK_FILE in refusal(published)
     assert "another bank" in refusal(published, study_bank=data + b"\0")
     assert "line 2, bank:" in refusal(ONE + 'bank = "own.bank"', own_bank=b"RIFF")
@@ -203,7 +208,7 @@ def test_the_fingerprint_ignores_what_does_not_touch_the_ratings(keys):
 
 
 def test_the_fingerprint_ignores_how_notes_are_written():
-    respelt = 'standards = [{ notes = "g4, E#4 G4:0.5 A4 | F4 E4 D4 B#3", key = "c maj" }]'
+    respelt = 'standards = [{ notes = "g4, E#4 G4:0.5 A4 F4 E4 D4 B#3 |", key = "c maj" }]'
     assert load(respelt).study.fingerprint() == load(ONE).study.fingerprint()
 
 
@@ -225,7 +230,7 @@ def test_a_midi_file_with_chords_needs_a_voice():
     file.add_track().extend(mido.Message(kind, note=key, time=wait) for kind, key, wait in keys)
     file.save(file=chord)
     text = '[[pairs]]\nstandard = "a.mid"\ncomparison = "C4"\n'
-    assert 'use voice = "top"' in refusal(text, a_mid=chord.getvalue())
+    assert 'with voice = "top"' in refusal(text, a_mid=chord.getvalue())
     study = load(text + 'voice = "top"', a_mid=chord.getvalue()).study
     assert study.pairs[0].standard == "G4:1"
 
@@ -234,10 +239,10 @@ def test_the_volume_sample_of_another_bank_needs_no_further_keys():
     plan = plan_of(
         'standards = ["C2 E2 G2 E2 C2"]\nbank = "own.bank"', own_bank=SHIPPED.read_bytes()
     )
-    assert set(plan.scores["volume"].melody.pitches) == {36, 40, 43}
+    assert set(score_of(plan, "volume").melody.pitches) == {36, 40, 43}
 
 
 def test_an_exact_transposition_has_no_changes_and_no_other_predictor():
     (stimulus,) = plan_of('pairs = [{ standard = "C4 D4", comparison = "E4 F#4" }]').main
-    row = stimulus.columns()
+    row = stimulus.row
     assert (row["transposition"], row["changes"], row["primacy"]) == (4, 0, None)

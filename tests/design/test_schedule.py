@@ -6,12 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from experiment.design.balance import Cell
 from experiment.design.factors.counterbalancing import block_orders, deal
-from experiment.design.stimuli import passes_check
-from tests.design.studies import EIGHT, ONE, plan_of
+from experiment.design.sounds import make_sounds
+from tests.design.studies import EIGHT, ONE, cell_of, plan_of
 
-FIRST = Cell(1, 1, 1)
+FIRST = cell_of(1, 1, 1)
 EXTRAS = "practice = 4\nidentical_checks = 4\nunrelated_checks = 6\nrepeats = 10\n"
 
 
@@ -31,7 +30,7 @@ def test_training_is_six_shuffled_rounds_with_no_tune_twice_running():
         assert all(len(set(one)) == 8 for one in rounds)
         assert len(set(rounds)) > 1
         assert all(a != b for a, b in pairwise(training))
-        assert set(training) <= plan.scores.keys()
+        assert set(training) <= make_sounds(plan).keys()
 
 
 def test_extra_trials_leave_the_main_ones_as_they_are():
@@ -75,7 +74,7 @@ def test_a_check_sounds_like_the_rest_of_its_block(blocks):
     plan = plan_of(f'{EIGHT}{EXTRAS}blocks = "{blocks}"')
     for seed in range(5):
         kinds = {"main": set(), "check": set(), "repeat": set(), "practice": set()}
-        for trial in plan.schedule(Cell(2, 2, 1), seed).trials:
+        for trial in plan.schedule(cell_of(2, 2, 1), seed).trials:
             pair = plan.stimuli[trial.stimulus].pair
             kinds[trial.type].add((trial.block, pair.standard, pair.shift))
         assert kinds["check"] | kinds["repeat"] <= kinds["main"]
@@ -96,9 +95,10 @@ def test_checks_are_plainly_the_same_or_plainly_different():
     ("lowest", "highest", "same"), [(1, 5, {4, 5}), (1, 4, {3, 4}), (0, 1, {1}), (-3, 3, {1, 2, 3})]
 )
 def test_no_constant_answer_passes_both_kinds_of_check(lowest, highest, same):
-    for rating in range(lowest, highest + 1):
-        assert passes_check("same", rating, lowest, highest) == (rating in same)
-        assert passes_check("different", rating, lowest, highest) == (rating not in same)
+    scale = f"scale = {{ lowest = {lowest}, highest = {highest} }}"
+    stimuli = plan_of(ONE + EXTRAS + scale).stimuli
+    assert set(stimuli["major1_identical"].correct) == same
+    assert set(stimuli["major1_unrelated_t0"].correct) == set(range(lowest, highest + 1)) - same
 
 
 def test_practice_pairs_of_ones_own_come_first_and_only_there():
@@ -110,7 +110,7 @@ def test_practice_pairs_of_ones_own_come_first_and_only_there():
 
 def test_numbered_blocks_share_the_conditions_equally():
     plan = plan_of(EIGHT + "blocks = 3")
-    assert len(plan.cells) == 4
+    assert len(plan.assignments) == 4
     trials = plan.schedule(FIRST, 1).trials
     shares = Counter((t.block, plan.stimuli[t.stimulus].pair.shift == 0) for t in trials)
     assert list(shares.values()) == [32] * 6
@@ -140,8 +140,8 @@ def test_block_orders_balance_places_and_neighbours(count):
 )
 def test_one_participant_in_each_cell_covers_the_pairs_evenly(keys, sets, trials):
     plan = plan_of(EIGHT + keys)
-    assert max(cell.transposition_set for cell in plan.cells) == sets
-    runs = [plan.schedule(cell, 1).trials for cell in plan.cells]
+    assert max(cell["transposition_set"] for cell in plan.assignments) == sets
+    runs = [plan.schedule(cell, 1).trials for cell in plan.assignments]
     assert {len(run) for run in runs} == {trials}
     times = Counter(trial.stimulus for run in runs for trial in run)
     assert times.keys() == plan.stimuli.keys()
@@ -155,7 +155,9 @@ def test_one_participant_in_each_cell_covers_the_pairs_evenly(keys, sets, trials
 def test_each_subset_holds_every_kind_of_variant():
     plan = plan_of(EIGHT + "subsets = 4")
     for subset in range(1, 5):
-        variants = Counter(stimulus.variant for stimulus in plan.stimuli_of(Cell(1, 1, subset)))
+        variants = Counter(
+            stimulus.row["variant"] for stimulus in plan.stimuli_of(cell_of(1, 1, subset))
+        )
         assert list(variants.values()) == [4] * 12
 
 

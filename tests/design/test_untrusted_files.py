@@ -111,7 +111,7 @@ LIMITS = {
     "stimuli; the limit is 5,000": f'standards = ["{LONG}"]\npositions = {list(range(1, 201))}\n'
     "changes = [100]",
     "the limit is 180 s": f'standards = ["{LONG}"]\ntempo = 60',
-    "12 hours and 200,000 notes": f'standards = ["{LONG}"]\npositions = {list(range(1, 41))}',
+    "the limit is 200,000 notes": f'standards = ["{LONG}"]\npositions = {list(range(1, 41))}',
     "Shorten it to 500": f'standards = ["{LONG} {LONG} {LONG}"]',
     "The limit is 200 entries": f"standards = {[PAPER] * 201}",
     "the limit is 2,000": EIGHT + "training = 300",
@@ -135,9 +135,9 @@ def run_or_refuse(files):
     except InputError as error:
         return bool(str(error))
     plan = Plan(study_file.study)
-    training, trials = plan.schedule(plan.cells[-1], 1)
+    training, trials = plan.schedule(plan.assignments[-1], 1)
     names = {*training, *(trial.stimulus for trial in trials)}
-    return check_study(study_file).minutes > 0 and names <= plan.scores.keys()
+    return check_study(study_file).minutes > 0 and names <= make_sounds(plan).keys()
 
 
 KEYS = st.sampled_from([*Study.model_fields, "based_on", "notes", "key", "voice", "standard", ""])
