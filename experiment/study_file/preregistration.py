@@ -74,9 +74,10 @@ def _design(study_file: StudyFile, check: Check) -> Iterator[str]:
     study, columns = study_file.study, table_columns(study_file.plan)
     choices = listed((_plain(c.value if study.is_scale else c.label) for c in study.choices), "or")
     kinds = listed(f"{count} {kind}" for kind, count in check.trial_types.items())
+    prompt = _plain(study.words["rating_prompt"])
     yield (
         f"The task is {study.task}. In each trial a participant hears "
-        f"{len(study.melody_labels)} melodies, and answers “{_plain(study.words['rating_prompt'])}” "
+        f"{len(study.melody_labels)} melodies, and answers “{prompt}” "
         f"with {choices}. A run has {counted(check.trials, 'trial')} ({kinds}) in "
         f"{counted(check.blocks, 'block')}, and takes about {max(1, round(check.minutes))} min. "
         "Trials are shuffled within blocks for each participant."

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from experiment.design import limits
 from experiment.design.plan import Plan
+from experiment.design.sounds import make_sounds
 from experiment.design.study import Study
 from experiment.errors import InputError
 from experiment.music.formats.midi.messages import write_midi
