@@ -13,8 +13,10 @@ import numpy as np
 from experiment.errors import InputError
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.measures.tunes import Floats, Scores, Tunes
-from experiment.music.key import Key
 from experiment.music.melody import Melody
+
+# Calls a function with each tune's number, and stacks the results. It shows the progress.
+EachTune = Callable[[Callable[[int], Floats]], Floats]
 
 
 class _Values(NamedTuple):
@@ -44,6 +46,8 @@ class Measure(ABC):
     scale: tuple[float, float] | None = (0, 1)
     symmetric = False  # True if the order of the two melodies never matters
     applies_to_any_pair = True  # False if it describes only variants of a standard
+    unrelated: tuple[float, float] | None = None  # 90% of unrelated folk tunes score in this range
+    thread_safe = False  # True if several threads may call it at once
     simulated = False  # True if it was fitted on simulated ratings
     search_note = ""  # says how `rank` departs from `compare`, if it does
 
@@ -51,33 +55,41 @@ class Measure(ABC):
     def compare(self, pair: Pair) -> Result:
         """Score one pair. Raises OutOfRange, with the reason, if the measure does not apply."""
 
-    def score(self, query: Melody, key: Key | None, tunes: Tunes) -> Scores:
+    def score(self, query: Melody, tunes: Tunes) -> Scores:
         """What `compare` gives for the query and each tune, with NaN where it does not apply."""
         similarity = np.full(len(tunes), np.nan)
         parts: dict[str, Floats] = {name: similarity.copy() for name in self.parts}
         for number, tune in enumerate(tunes.derived(Tunes.melodies)):
             with suppress(OutOfRange):
-                similarity[number], values = self.compare(Pair(query, tune, key))
+                similarity[number], values = self.compare(Pair(query, tune))
                 for name in parts:
                     parts[name][number] = values[name]
         return similarity, parts
 
-    def rank(self, query: Melody, key: Key | None, tunes: Tunes, top: int) -> Floats:
+    def rank(self, query: Melody, tunes: Tunes, top: int) -> Floats:
         """The scores that search sorts by. Tunes outside the best `top` may be left as NaN."""
-        return self.score(query, key, tunes)[0]
+        return self.score(query, tunes)[0]
+
+    def matrix(self, tunes: Tunes, each_tune: EachTune) -> Floats:
+        """The similarity of every pair. Where order matters, it is the mean of both orders."""
+        scores = each_tune(lambda number: self.score(tunes.melody(number), tunes)[0])
+        return (scores + scores.T) / 2
 
 
 class VectorisedMeasure(Measure):
     """A measure that scores many tunes at once. One pair is then a collection of one tune."""
 
+    thread_safe = True
     limits = "The melodies are outside its range."  # the reason for a score of NaN
 
     @abstractmethod
-    def score(self, query: Melody, key: Key | None, tunes: Tunes) -> Scores:
+    def score(self, query: Melody, tunes: Tunes) -> Scores:
         """The similarity of the query to each tune, with NaN where the measure does not apply."""
 
     def compare(self, pair: Pair) -> Result:
-        similarity, parts = self.score(pair.standard, pair.key, Tunes.of([pair.comparison]))
+        similarity, parts = self.score(
+            pair.standard.with_key(pair.key), Tunes.of([pair.comparison])
+        )
         if np.isnan(similarity[0]):
             raise OutOfRange(self.limits)
         return Result(float(similarity[0]), {name: float(v[0]) for name, v in parts.items()})

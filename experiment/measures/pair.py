@@ -6,8 +6,10 @@ from functools import cached_property
 from experiment.errors import InputError
 from experiment.measures.transposition import best_shifts, variant_shift
 from experiment.measures.tunes import Tunes
-from experiment.music.key import Key, estimate_key
+from experiment.music.key import Key
 from experiment.music.melody import Melody
+
+MAX_CELLS = 25_000_000  # the product of the numbers of notes in a pair that is aligned
 
 
 class OutOfRange(InputError):
@@ -25,7 +27,8 @@ class Pair:
 
     @cached_property
     def home_key(self) -> Key:
-        return self.key or estimate_key(self.standard)
+        """The standard's key: the one given here, or its own, or else an estimate."""
+        return self.key or self.standard.home_key
 
     @cached_property
     def variant_shift(self) -> int | None:
@@ -40,3 +43,9 @@ class Pair:
         if self.variant_shift is not None:
             return self.variant_shift
         return int(best_shifts(self.standard, Tunes.of([self.comparison]))[0])
+
+
+def check_size(pair: Pair) -> None:
+    """Raise OutOfRange if the pair would take too long to align."""
+    if len(pair.standard) * len(pair.comparison) > MAX_CELLS:
+        raise OutOfRange("Melodies of over 5,000 notes each are too long to align. Use excerpts.")

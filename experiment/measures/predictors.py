@@ -11,7 +11,7 @@ from experiment.errors import InputError
 from experiment.measures import changes
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.measures.regression import code
-from experiment.measures.table import RECOMMENDED, TABLE
+from experiment.measures.table import TABLE
 from experiment.measures.tunes import Floats
 
 
@@ -24,7 +24,7 @@ class Predictor(NamedTuple):
 PAPER_PREDICTORS = changes.PAPER_PREDICTORS
 MULTI_CHANGE_PREDICTORS = changes.MULTI_CHANGE_PREDICTORS
 CHANGE_PREDICTORS = changes.CHANGE_PREDICTORS
-FREE_PAIR_PREDICTORS = tuple(TABLE[RECOMMENDED].parts)  # for pairs that are not variants
+FREE_PAIR_PREDICTORS = ("whole_tune", "excerpt", "pitch_match", "rhythm_match")  # the default
 PARTS = {name: measure.parts for name, measure in TABLE.items()}
 
 _OF_PARTS = {part: meaning for each in TABLE.values() for part, meaning in each.parts.items()}

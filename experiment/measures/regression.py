@@ -12,7 +12,6 @@ from experiment.measures.model import Model
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.measures.transposition import shifts_to
 from experiment.measures.tunes import Floats, Scores, Tunes
-from experiment.music.key import Key
 from experiment.music.melody import Melody
 from experiment.words import listed
 
@@ -47,6 +46,7 @@ class Regression(Measure):
 
     def __post_init__(self) -> None:
         self.scale, self.simulated = self.model.scale, self.model.simulated
+        self.thread_safe = True
         self.applies_to_any_pair = not self.model.needs_variants
 
     def compare(self, pair: Pair, columns: Mapping[str, float] | None = None) -> Result:
@@ -66,14 +66,14 @@ class Regression(Measure):
         result.caution = model.caution(result.similarity, {n: parts[n] for n in equation.slopes})
         return result
 
-    def score(self, query: Melody, key: Key | None, tunes: Tunes) -> Scores:
+    def score(self, query: Melody, tunes: Tunes) -> Scores:
         self._check_columns(self.model.columns)
         if self.model.needs_variants:
-            return self._score_variants(query, key, tunes), {}
+            return self._score_variants(query, tunes), {}
         values: dict[str, Floats] = {}
         for name in self.model.predictors:
             if name not in values:
-                similarity, parts = self.sources[name].score(query, key, tunes)
+                similarity, parts = self.sources[name].score(query, tunes)
                 values |= parts | {name: parts.get(name, similarity)}
         scores, transposed = np.full(len(tunes), np.nan), shifts_to(query, tunes) != 0
         for condition in (False, True):
@@ -82,14 +82,14 @@ class Regression(Measure):
                 scores = np.where(transposed == condition, predictions, scores)
         return scores.round(12), values
 
-    def _score_variants(self, query: Melody, key: Key | None, tunes: Tunes) -> Floats:
+    def _score_variants(self, query: Melody, tunes: Tunes) -> Floats:
         """Only a tune with as many notes as the query can be a variant of it."""
         if self.model.range:
             self.model.range.check_standard(query)
         scores = np.full(len(tunes), np.nan)
         for number in np.flatnonzero(tunes.counts == len(query)).tolist():
             with suppress(OutOfRange):
-                scores[number] = self.compare(Pair(query, tunes.melody(number), key)).similarity
+                scores[number] = self.compare(Pair(query, tunes.melody(number))).similarity
         return scores
 
     def _check_columns(self, missing: Sequence[str]) -> None:

@@ -12,7 +12,6 @@ from experiment.measures.beat import TOLERANCE, beats_of
 from experiment.measures.measure import VectorisedMeasure
 from experiment.measures.pair import OutOfRange
 from experiment.measures.tunes import Floats, Integers, Scores, Tunes, runs
-from experiment.music.key import Key
 from experiment.music.melody import Melody
 
 WEIGHTS = {  # Table 2
@@ -49,9 +48,10 @@ class RhythmContour(VectorisedMeasure):
     name = "rhythm-contour"
     meaning = "Downbeats and pitch contour, 0 to 1 (MIREX 2013)."
     parts = PARTS
+    unrelated = (0, 0)
     limits = f"A contour needs at least 2 notes, and at most {MAX_BEATS} beats a note."
 
-    def score(self, query: Melody, key: Key | None, tunes: Tunes) -> Scores:
+    def score(self, query: Melody, tunes: Tunes) -> Scores:
         return _score(query, tunes)
 
 

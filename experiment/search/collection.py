@@ -99,7 +99,7 @@ class Collection:
         if top < 1:
             raise InputError("Ask for at least 1 tune.")
         melody, chosen = as_melody(query), load_measure(measure)
-        scores = chosen.rank(melody, as_key(key), self._tunes, top)
+        scores = chosen.rank(melody.with_key(as_key(key)), self._tunes, top)
         best = np.argsort(-scores, kind="stable")[:top]  # NaN sorts last
         if np.isnan(scores[best[0]]):
             raise OutOfRange(f"No tune is within the range of {chosen.name}. Use another measure.")

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
@@ -14,7 +15,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from experiment.errors import InputError
-from experiment.measures.tunes import ARRAYS, Tunes
+from experiment.measures.tunes import Tunes
 from experiment.search.parsing import parse_all
 from experiment.search.sources import File, files_at
 from experiment.version import __version__
@@ -89,7 +90,9 @@ def _load(cache: Path) -> Index | None:
     try:
         with cache.open("rb") as file, np.load(file, allow_pickle=False) as stored:
             names, skipped, signatures = json.loads(stored["files"].tobytes())
-            return Index(names, Tunes(*(stored[name] for name in ARRAYS)), skipped, signatures)
+            return Index(
+                names, Tunes(*(stored[f.name] for f in fields(Tunes))), skipped, signatures
+            )
     except (OSError, EOFError, ValueError, KeyError, RuntimeError, BadZipFile):
         return None  # absent or damaged: read the files again
 
@@ -97,7 +100,7 @@ def _load(cache: Path) -> Index | None:
 def _save(index: Index, cache: Path) -> None:
     cache.parent.mkdir(parents=True, exist_ok=True)
     files = json.dumps([index.names, index.skipped, index.signatures]).encode()
-    arrays = {name: getattr(index.tunes, name) for name in ARRAYS}
+    arrays = index.tunes.arrays()
     with NamedTemporaryFile(dir=cache.parent, prefix="index-", delete=False) as file:
         np.savez(file, files=np.frombuffer(files, np.uint8), **arrays)
     Path(file.name).replace(cache)  # in one step, as another process may be reading it

@@ -7,25 +7,31 @@ import numpy as np
 from experiment.measures.tunes import Floats, Integers, Tunes
 
 # After the weight and the pitch, the columns of `Features.whole` and of `Features.excerpt`.
-INTERVAL, DIRECTION, LENGTH, ACCENT, REST = 2, 3, 4, 5, 6
+SKIP, INTERVAL, DIRECTION, LENGTH, ACCENT, REST, NEXT_DIRECTION, NEXT_RATIO = range(2, 10)
 STEP, RATIO, PAUSE = 2, 3, 4
 
+GAP = 0.6  # the cost of leaving a note out, times its weight
+REPEATED_GAP = 0.3  # less for a repeated pitch, as other words split a note or join two
 LENGTH_POWER = 0.7  # a note's weight grows with its length, so ornaments count for little
 OPENING = 0.3  # the first note weighs this share more, and the last less: openings vary least
 BAR_LENGTHS = (4, 6, 8, 12)  # to look for, in the tune's typical note
 TICKS = 12  # in that note
 RANGE = 24  # semitones either side of the mean pitch, for histograms
 SHIFTS = np.array(sorted(range(-7, 8), key=abs))  # tried after lining up the mean pitches
+_OPPOSITES = [list(SHIFTS).index(-shift) for shift in SHIFTS]
 CHUNK = 2048  # tunes at a time, to bound the memory
 
 
 class Features(NamedTuple):
     whole: Floats  # a row for each note, relative to its whole tune
     excerpt: Floats  # a row for each note, relative only to the note before
-    histograms: Floats  # a row for each tune
+    histograms: Floats  # of pitches; this and the rest have a row for each tune
+    motion: Floats  # the square roots of the shares of falls, repeats and rises
+    variety: Floats  # the spread of its pitches plus that of its lengths, each from 0 to 1
 
 
 def features_of(tunes: Tunes) -> Features:
+    """What the alignment needs to know of every note and tune."""
     if len(tunes) <= CHUNK:
         return _features(tunes)
     chunks = np.array_split(np.arange(len(tunes)), -(-len(tunes) // CHUNK))
@@ -33,14 +39,30 @@ def features_of(tunes: Tunes) -> Features:
     return Features(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 
 
-def likely_shifts(ours: Floats, theirs: Floats, count: int) -> Integers:
-    """For each of their histograms, the transpositions of ours that overlap it most."""
-    padded = np.pad(ours, RANGE)
+def features_of_one(tunes: Tunes, number: int) -> Features:
+    """The features of one tune, cut from those of its collection."""
+    whole, excerpt, *of_tunes = tunes.derived(features_of)
+    notes = tunes.span(number)
+    return Features(whole[notes], excerpt[notes], *(each[number : number + 1] for each in of_tunes))
+
+
+def pitch_overlaps(ours: Floats, theirs: Floats) -> Floats:
+    """For each of their histograms, how much ours overlaps it under each of SHIFTS."""
+    padded = np.concatenate((np.zeros(RANGE, np.float32), ours, np.zeros(RANGE, np.float32)))
     moved = padded[RANGE - SHIFTS[:, None] + np.arange(len(ours))]
-    overlaps = np.einsum("tp,sp->ts", theirs, moved)
+    return np.asarray(np.einsum("tp,sp->ts", theirs, moved))
+
+
+def likely_shifts(overlaps: Floats, count: int, *, mirrored: bool = False) -> Integers:
+    """For each tune, the `count` transpositions of the query that overlap it most.
+
+    A tie goes to the smaller and then the lower. If `mirrored`, it goes to the higher, as it would
+    if the tune were the query.
+    """
+    shifts, overlaps = (-SHIFTS, overlaps[:, _OPPOSITES]) if mirrored else (SHIFTS, overlaps)
     if count == 1:  # spares sorting for a whole collection
-        return np.asarray(SHIFTS[overlaps.argmax(axis=1, keepdims=True)])
-    return SHIFTS[np.argsort(-overlaps, axis=1, kind="stable")[:, :count]]
+        return np.asarray(shifts[overlaps.argmax(axis=1, keepdims=True)])
+    return shifts[np.argsort(-overlaps, axis=1, kind="stable")[:, :count]]
 
 
 def _features(tunes: Tunes) -> Features:
@@ -56,11 +78,9 @@ def _features(tunes: Tunes) -> Features:
 
     pitch = tunes.pitch.astype(float)
     pitch -= np.floor(mean(pitch) + 0.5 + 1e-9)
-    slot = np.diff(tunes.onset, append=0)  # a note lasts until the next begins
-    slot[lasts] = tunes.duration[lasts]
+    slot, time = tunes.lengths(), tunes.times()
     length = np.log2(slot)
     length -= mean(length)
-    time = tunes.onset - tunes.onset[firsts][owners]
     progress = time / (time + slot)[lasts][owners]
     weight = 2 ** (LENGTH_POWER * length.clip(-2, 2)) * (1 + OPENING * (1 - 2 * progress))
     weight /= mean(weight)
@@ -71,11 +91,19 @@ def _features(tunes: Tunes) -> Features:
     accent -= mean(accent)
     accent /= np.sqrt(mean(accent**2) + 0.01)
 
-    interval = change(pitch)
+    interval, ratio = change(pitch), change(length)
+    direction = np.sign(interval)
+    follows = np.ones(len(pitch), bool)
+    follows[firsts] = False
+    skip = weight * np.where(follows & (interval == 0), REPEATED_GAP, GAP)
+    rest -= mean(rest)  # this makes staccato throughout nearly the same as legato throughout
+    onwards = [np.append(each[1:], 0) for each in (direction, ratio)]
+    whole = [weight, pitch, skip, interval, direction, length, accent, rest, *onwards]
+    excerpt = [np.ones(len(pitch)), pitch, interval, ratio, np.roll(pause, 1)]
 
-    # Centring the rests makes staccato throughout nearly the same as legato throughout.
-    whole = [weight, pitch, interval, np.sign(interval), length, accent, rest - mean(rest)]
-    excerpt = [np.ones(len(pitch)), pitch, interval, change(length), np.roll(pause, 1)]
+    moves = np.bincount(3 * owners + direction.astype(int) + 1, follows, 3 * len(tunes))
+    moves = moves.reshape(-1, 3) + np.outer(tunes.counts == 1, (0, 1, 0))
+    spread = np.minimum(np.abs(pitch) / 5, 1) + np.minimum(np.abs(length) / 1.5, 1)
     width = 2 * RANGE + 1
     bins = owners * width + pitch.clip(-RANGE, RANGE).astype(int) + RANGE
     shares = (
@@ -87,6 +115,8 @@ def _features(tunes: Tunes) -> Features:
         np.stack(whole, axis=1, dtype=np.float32),
         np.stack(excerpt, axis=1, dtype=np.float32),
         histograms,
+        np.sqrt(moves / moves.sum(axis=1, keepdims=True)),
+        mean(spread)[firsts],
     )
 
 

@@ -1,4 +1,7 @@
-"""Aligning one melody with many at once: each tune has a lane of the processor's vector unit."""
+"""Aligning one melody with many at once, by dynamic programming.
+
+Each tune has a lane of the processor's vector unit, so one instruction works on several tunes.
+"""
 
 from typing import NamedTuple
 

@@ -10,14 +10,16 @@ import numpy as np
 
 from experiment.measures.alignment.features import (
     ACCENT,
+    GAP,
     INTERVAL,
     LENGTH,
     RATIO,
     STEP,
     features_of,
+    features_of_one,
 )
 from experiment.measures.alignment.kernel import PITCH, Scoring, Term
-from experiment.measures.alignment.scoring import EXCERPT, GAP, WHOLE, Candidates, combined
+from experiment.measures.alignment.scoring import EXCERPT, Candidates, as_excerpt
 from experiment.measures.tunes import Floats, Integers, Tunes
 from experiment.music.melody import Melody
 
@@ -26,7 +28,7 @@ QUICK_WHOLE = Scoring(
 )
 QUICK_EXCERPT = EXCERPT._replace(terms=(Term(STEP, 1.2, 2), Term(RATIO, 0.5, 0.5)))
 SHORTLIST = 256
-RERANKED = 128
+RERANKED = 64
 LINKS = 4  # hits that may raise others
 PULL = 0.6  # how far
 COPY = 0.98  # a hit this close to the query can add nothing to it
@@ -36,35 +38,33 @@ THREADS = 2
 
 def rank(query: Melody, tunes: Tunes, top: int) -> Floats:
     """A score for at least the best `top` tunes, and NaN for the rest."""
-    ours, everything = features_of(Tunes.of([query])), tunes.derived(_everything)
-    long_enough = [b for b in everything.excerpt_blocks if b.counts[0] >= len(query)]
+    ours, everything = features_of(Tunes.of([query])), tunes.derived(Candidates)
+    more_notes = tunes.counts - len(query)
     # The alignments release the interpreter's lock. No thread outlives a query, so forks are safe.
     with ThreadPoolExecutor(THREADS) as threads:
-        excerpt = threads.submit(everything.excerpt, ours, QUICK_EXCERPT, long_enough)
-        quick = combined(everything.whole(ours, QUICK_WHOLE), excerpt.result())
+        excerpt = threads.submit(everything.excerpt, ours, QUICK_EXCERPT, longer=True)
+        whole = everything.whole(ours, QUICK_WHOLE, transpositions=1)
+        quick = np.maximum(whole, as_excerpt(excerpt.result(), more_notes))
         numbers = np.argsort(-quick, kind="stable")[: max(SHORTLIST, top)]
         shortlist = Candidates(tunes, numbers)
-        excerpt = threads.submit(shortlist.excerpt, ours, EXCERPT)
-        whole = shortlist.whole(ours, WHOLE)
+        excerpt = threads.submit(shortlist.excerpt, ours, longer=True)
+        sides = threads.map(lambda side: shortlist.covered(ours, of_query=side), (True, False))
+        coverage = shortlist.mutual(ours, *sides)
         alike = tunes.counts[numbers] <= LONGEST * len(query)
-        whole[alike] = _reranked(tunes, numbers[alike], whole[alike], threads)
+        coverage[alike] = _reranked(tunes, numbers[alike], coverage[alike], threads)
     scores = np.full(len(tunes), np.nan)
-    scores[numbers] = combined(whole, excerpt.result())
+    scores[numbers] = np.maximum(coverage, as_excerpt(excerpt.result(), more_notes[numbers]))
     return scores
 
 
-def _reranked(tunes: Tunes, numbers: Integers, whole: Floats, threads: Executor) -> Floats:
-    best = np.argsort(-whole, kind="stable")[:RERANKED]
-    group, chains = Candidates(tunes, numbers[best], transpositions=2), whole.copy()
+def _reranked(tunes: Tunes, numbers: Integers, coverage: Floats, threads: Executor) -> Floats:
+    best = np.argsort(-coverage, kind="stable")[:RERANKED]
+    group, chains = Candidates(tunes, numbers[best]), coverage.copy()
 
     def through(link: int) -> Floats:
-        onwards = group.whole(features_of(tunes.take(numbers[[link]])), WHOLE)
-        return np.asarray(np.minimum(whole[link], onwards))
+        onwards = group.coverage(features_of_one(tunes, numbers[link]))
+        return np.asarray(np.minimum(coverage[link], onwards))
 
-    for chain in threads.map(through, best[whole[best] < COPY][:LINKS]):
+    for chain in threads.map(through, best[coverage[best] < COPY][:LINKS]):
         chains[best] = np.maximum(chains[best], chain)
-    return np.round(whole + PULL * (chains - whole), 5)
-
-
-def _everything(tunes: Tunes) -> Candidates:
-    return Candidates(tunes, transpositions=1)
+    return np.round(coverage + PULL * (chains - coverage), 5)

@@ -1,17 +1,23 @@
-"""Our own measure: the better of a whole-tune alignment and an excerpt alignment.
+"""The alignment's costs, and how its alignments make one similarity.
 
-The whole-tune alignment compares pitches under the likeliest transpositions, with lengths and
+The whole-tune alignments compare pitches under the likeliest transpositions, with lengths and
 accents relative to each tune. An excerpt is too short to show those, so its alignment compares
 only each note's interval and length ratio to the note before. docs/measures.md has the tuning.
 """
 
+from functools import cached_property
+
 import numpy as np
 
+from experiment.measures.alignment.coverage import cover
 from experiment.measures.alignment.features import (
     ACCENT,
     DIRECTION,
+    GAP,
     INTERVAL,
     LENGTH,
+    NEXT_DIRECTION,
+    NEXT_RATIO,
     PAUSE,
     RATIO,
     REST,
@@ -19,12 +25,12 @@ from experiment.measures.alignment.features import (
     Features,
     features_of,
     likely_shifts,
+    pitch_overlaps,
 )
 from experiment.measures.alignment.kernel import PITCH, Block, Scoring, Term, align, pack
-from experiment.measures.pair import OutOfRange, Pair
-from experiment.measures.tunes import Floats, Integers, Scores, Tunes
-from experiment.music.melody import Melody
+from experiment.measures.tunes import Floats, Integers, Tunes
 
+# Model files name the parts that these costs give, so they must not change.
 PITCH_TERMS = (
     Term(PITCH, 0.2),
     Term(PITCH, 0.4, 5),
@@ -32,68 +38,105 @@ PITCH_TERMS = (
     Term(DIRECTION, 0.15, 2),
 )
 RHYTHM_TERMS = (Term(LENGTH, 0.4, 1.5), Term(ACCENT, 0.4, 2), Term(REST, 0.3))
-GAP = 0.6
 WHOLE = Scoring(PITCH_TERMS + RHYTHM_TERMS, GAP)
 EXCERPT = Scoring((Term(STEP, 1.2, 2), Term(RATIO, 0.5, 0.5), Term(PAUSE, 0.1)), 0.6, 0.6)
-EXCERPT_SHARE = 0.95  # a whole tune beats the same notes inside a longer one
 TRANSPOSITIONS = 3
-MAX_CELLS = 25_000_000  # the product of a pair's numbers of notes
 
+COVERAGE_TERMS = (
+    Term(PITCH, 0.2),
+    Term(PITCH, 0.3, 5),
+    Term(INTERVAL, 0.15),
+    Term(DIRECTION, 0.2, 2),
+    Term(NEXT_DIRECTION, 0.2, 2),
+    Term(LENGTH, 0.2, 1.5),
+    Term(NEXT_RATIO, 0.15),
+    Term(ACCENT, 0.25, 2),
+    Term(REST, 0.2),
+)
+COVERAGE_TRANSPOSITIONS = 2
+JUMP = 3.0  # notes' worth
+BETTER_COVERED = 0.25  # the weight of the better covered melody; the other has the rest
+MOTION = 0.3  # the cost of having wholly different shares of falls, repeats and rises
+PLAIN, VARIED = (
+    1.2,
+    0.14,
+)  # the weight of differences between plain tunes, and its fall with variety
 
-def check_size(pair: Pair) -> None:
-    if len(pair.standard) * len(pair.comparison) > MAX_CELLS:
-        raise OutOfRange("Melodies of over 5,000 notes each are too long to align. Use passages.")
-
-
-def score(query: Melody, tunes: Tunes) -> Scores:
-    ours, group = features_of(Tunes.of([query])), tunes.derived(Candidates)
-    found = {
-        "whole_tune": group.whole(ours, WHOLE),
-        "excerpt": group.excerpt(ours, EXCERPT),
-        "pitch_match": group.whole(ours, Scoring(PITCH_TERMS, GAP)),
-        "rhythm_match": group.whole(ours, Scoring(RHYTHM_TERMS, GAP)),
-    }
-    return combined(found["whole_tune"], found["excerpt"]), found
-
-
-def combined(whole: Floats, excerpt: Floats) -> Floats:
-    """Squaring sinks the middling excerpt scores that any long tune reaches by chance."""
-    return np.maximum(whole, np.round(EXCERPT_SHARE * excerpt**2, 5))
+EXCERPT_SHARE = 0.95  # a whole tune beats the same notes inside a longer one
+EXCERPT_MARGIN = 6  # a melody counts in full as an excerpt of one with this many more notes
 
 
 class Candidates:
-    """Some tunes, or all, packed once for aligning with any query."""
+    """Some tunes of a collection, or all, packed once for aligning with any query."""
 
-    def __init__(
-        self, tunes: Tunes, numbers: Integers | None = None, transpositions: int = TRANSPOSITIONS
-    ) -> None:
-        numbers = np.arange(len(tunes)) if numbers is None else numbers
-        theirs = tunes.derived(features_of)
-        self.counts = tunes.counts[numbers]
-        self.histograms = theirs.histograms[numbers]
-        self.transpositions = transpositions
-        self.whole_blocks = pack(tunes, theirs.whole, numbers)
-        self.excerpt_blocks = pack(tunes, theirs.excerpt, numbers)
+    def __init__(self, tunes: Tunes, numbers: Integers | None = None) -> None:
+        self._tunes, self._features = tunes, tunes.derived(features_of)
+        self._numbers = np.arange(len(tunes)) if numbers is None else numbers
+        self.counts = tunes.counts[self._numbers]
+        self._histograms = self._features.histograms[self._numbers]
+        self.motion = self._features.motion[self._numbers]
+        self.variety = self._features.variety[self._numbers]
 
-    def whole(self, ours: Features, scoring: Scoring) -> Floats:
-        """The best total over the mean number of notes."""
+    @cached_property
+    def _whole_blocks(self) -> list[Block]:
+        return pack(self._tunes, self._features.whole, self._numbers)
+
+    @cached_property
+    def _excerpt_blocks(self) -> list[Block]:
+        return pack(self._tunes, self._features.excerpt, self._numbers)
+
+    def whole(
+        self, ours: Features, scoring: Scoring, transpositions: int = TRANSPOSITIONS
+    ) -> Floats:
+        """The best total of an alignment from end to end, over the mean number of notes."""
         pitched = any(term.feature == PITCH for term in scoring.terms)
-        shifts = likely_shifts(
-            ours.histograms[0], self.histograms, self.transpositions if pitched else 1
-        )
-        totals = [align(ours.whole, self.whole_blocks, each, scoring)[0] for each in shifts.T]
+        overlaps = pitch_overlaps(ours.histograms[0], self._histograms)
+        shifts = likely_shifts(overlaps, transpositions if pitched else 1)
+        totals = [align(ours.whole, self._whole_blocks, each, scoring)[0] for each in shifts.T]
         return _share(np.max(totals, axis=0) * 2 / (len(ours.whole) + self.counts))
 
     def excerpt(
-        self, ours: Features, scoring: Scoring, blocks: list[Block] | None = None
+        self, ours: Features, scoring: Scoring = EXCERPT, *, longer: bool = False
     ) -> Floats:
-        """The best total over the query's number of intervals; 0 for a tune not in `blocks`."""
+        """The best total for the query in any passage, over the query's number of intervals.
+
+        With `longer`, time is saved by giving 0 to tunes that are much shorter than the query.
+        """
         steps = ours.excerpt[1:]
-        blocks = self.excerpt_blocks if blocks is None else blocks
+        blocks = [b for b in self._excerpt_blocks if not longer or b.counts[0] > len(ours.excerpt)]
         totals = align(steps, blocks, np.zeros(len(self.counts), int), scoring)[0]
         return _share(totals / len(steps)) if len(steps) else np.zeros(len(self.counts))
 
+    def covered(self, ours: Features, *, of_query: bool) -> Floats:
+        """How well each tune accounts for the query's notes, or else the query for each tune's."""
+        overlaps = pitch_overlaps(ours.histograms[0], self._histograms)
+        shifts = likely_shifts(overlaps, COVERAGE_TRANSPOSITIONS, mirrored=not of_query).T
+        return cover(
+            ours.whole, self._whole_blocks, shifts, COVERAGE_TERMS, JUMP, of_query=of_query
+        )
+
+    def coverage(self, ours: Features) -> Floats:
+        """How well the query and each tune account for one another, from 0 to 1."""
+        one, other = (self.covered(ours, of_query=side) for side in (True, False))
+        return self.mutual(ours, one, other)
+
+    def mutual(self, ours: Features, one: Floats, other: Floats) -> Floats:
+        """The coverage, given what `covered` gives for either side."""
+        low, high = np.minimum(one, other), np.maximum(one, other)
+        motion = 1 - (self.motion * ours.motion[0]).sum(axis=1)
+        shortfall = 1 - low - BETTER_COVERED * (high - low) + MOTION * motion
+        # Plain tunes agree by chance, so their differences count for more.
+        return _share(1 - shortfall * (PLAIN - VARIED * (self.variety + ours.variety[0])))
+
+
+def as_excerpt(excerpt: Floats, more_notes: Integers) -> Floats:
+    """The similarity that a melody earns as an excerpt of one with so many more notes.
+
+    Squaring sinks the middling scores that any long tune reaches by chance.
+    """
+    return np.round(EXCERPT_SHARE * excerpt**2 * (more_notes / EXCERPT_MARGIN).clip(0, 1), 5)
+
 
 def _share(values: Floats) -> Floats:
-    """From 0 to 1, without the noise of single precision."""
-    return np.round(np.nan_to_num(values).clip(0, 1), 5)
+    """From 0 to 1, without the noise of single precision. NaN becomes 0."""
+    return np.round(np.fmin(np.fmax(values, 0), 1), 5)

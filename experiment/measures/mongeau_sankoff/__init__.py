@@ -1,8 +1,8 @@
 """The edit distance of Mongeau and Sankoff (1990), with rests, fragmentation and consolidation.
 
-A note is a pitch relative to its melody's tonic, and a length in sixteenths. The comparison's
-tonic is the standard's plus the transposition. When no key is given and the comparison is no
-note-for-note variant, its own estimated key is tried too, and the smaller distance counts.
+A note is a pitch relative to its melody's tonic, and a length in sixteenths. A variant's tonic is
+the standard's plus the transposition. So is that of any other comparison, unless it states its own
+key. If neither key is stated, its estimated key is tried too, and the smaller distance counts.
 """
 
 from heapq import heappushpop
@@ -21,7 +21,7 @@ from experiment.measures.mongeau_sankoff.edits import (
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.measures.transposition import best_shifts, variant_shifts
 from experiment.measures.tunes import Floats, Integers, Scores, Tunes
-from experiment.music.key import Key, best_key, estimate_key
+from experiment.music.key import best_key
 from experiment.music.melody import Melody
 
 MAX_STEPS = 2e9  # for one pair: both lengths times the most notes that one note can split into
@@ -34,39 +34,30 @@ class MongeauSankoff(Measure):
     name = "mongeau-sankoff"
     meaning = "Edit distance on pitch and length, 0 to 1 (Mongeau and Sankoff 1990)."
     parts = PARTS
+    unrelated = (0, 0)
+    thread_safe = True
 
     def compare(self, pair: Pair) -> Result:
-        tunes = Tunes.of([pair.comparison])
+        standard, tunes = pair.standard.with_key(pair.key), Tunes.of([pair.comparison])
         variants = {} if pair.variant_shift is None else {0: pair.variant_shift}
-        similarity, found = _score(pair.standard, pair.key, tunes, variants, 1)
+        similarity, found = _score(standard, tunes, variants, 1)
         if np.isnan(similarity[0]):
-            raise OutOfRange("The melodies are too long to edit into each other. Compare parts.")
+            raise OutOfRange("The melodies are too long to edit into each other. Use excerpts.")
         return Result(float(similarity[0]), {"distance": float(found["distance"][0])})
 
-    def score(self, query: Melody, key: Key | None, tunes: Tunes) -> Scores:
-        return _score(query, key, tunes, variant_shifts(query, tunes), len(tunes))
+    def score(self, query: Melody, tunes: Tunes) -> Scores:
+        return _score(query, tunes, variant_shifts(query, tunes), len(tunes))
 
-    def rank(self, query: Melody, key: Key | None, tunes: Tunes, top: int) -> Floats:
-        return _score(query, key, tunes, variant_shifts(query, tunes), top)[0]
+    def rank(self, query: Melody, tunes: Tunes, top: int) -> Floats:
+        return _score(query, tunes, variant_shifts(query, tunes), top)[0]
 
 
-def _score(
-    query: Melody, key: Key | None, tunes: Tunes, variants: dict[int, int], top: int
-) -> Scores:
+def _score(query: Melody, tunes: Tunes, variants: dict[int, int], top: int) -> Scores:
     """Leaves out tunes whose length alone keeps them from the best `top`."""
-    home = key or estimate_key(query)
-    mean = np.mean(query.pitches)
-    tonic, scale = home.tonic + 12 * int(mean // 12), SCALES.index(home.scale)
-    shifts = best_shifts(query, tunes).tolist()
-    readings = [{(tonic + variants.get(n, shift), scale)} for n, shift in enumerate(shifts)]
-    if key is None and len(variants) < len(tunes):
-        tonics, scales, means = tunes.derived(_keys)
-        # In the octave that brings the two melodies nearest.
-        tonics = tonics + 12 * np.floor((means - mean + tonic - tonics) / 12 + 0.5001).astype(int)
-        for number, own in enumerate(zip(tonics.tolist(), scales.tolist(), strict=True)):
-            if number not in variants:
-                readings[number].add(own)
-
+    home = query.home_key
+    tonic = home.tonic + 12 * int(np.mean(query.pitches) // 12)
+    scale = SCALES.index(home.scale)
+    readings = _keys_to_try(query, tonic, scale, tunes, variants)
     ours, theirs = events_of(Tunes.of([query])), tunes.derived(events_of)
     kinds, rows = np.unique(heights(ours, slice(None), tonic), return_inverse=True)
     weights = interval_weights(kinds, scale)
@@ -96,14 +87,34 @@ def _score(
     return (1 - distance / everything).clip(0, 1).round(12), {"distance": distance.round(9)}
 
 
-def _keys(tunes: Tunes) -> tuple[Integers, Integers, Floats]:
+def _keys_to_try(
+    query: Melody, tonic: int, scale: int, tunes: Tunes, variants: dict[int, int]
+) -> list[set[tuple[int, int]]]:
+    """For each tune, the tonics and scales in which it may be read."""
+    shifts = best_shifts(query, tunes).tolist()
+    readings = [{(tonic + variants.get(n, shift), scale)} for n, shift in enumerate(shifts)]
+    tonics, scales, means = tunes.derived(_own_keys)
+    # In the octave that brings the two melodies nearest.
+    octaves = np.floor((means - np.mean(query.pitches) + tonic - tonics) / 12 + 0.5001)
+    own_keys = zip((tonics + 12 * octaves.astype(int)).tolist(), scales.tolist(), strict=True)
+    stated = (tunes.keys != "") & ~tunes.estimated
+    for number, own in enumerate(own_keys):
+        if number in variants:
+            continue
+        if stated[number]:
+            readings[number] = {own}
+        elif query.home_key.estimated:
+            readings[number].add(own)
+    return readings
+
+
+def _own_keys(tunes: Tunes) -> tuple[Integers, Integers, Floats]:
     """Each tune's tonic, scale and mean pitch."""
     owners = tunes.owners()
     lengths = np.bincount(12 * owners + tunes.pitch % 12, tunes.duration, 12 * len(tunes))
-    last_pitches = tunes.pitch[tunes.starts[1:] - 1]
-    keys = list(
-        map(best_key, lengths.reshape(-1, 12).astype(float).tolist(), last_pitches.tolist())
-    )
+    profiles = lengths.reshape(-1, 12).astype(float).tolist()
+    last_pitches = tunes.pitch[tunes.starts[1:] - 1].tolist()
+    keys = [tunes.key(n) or best_key(profiles[n], last_pitches[n]) for n in range(len(tunes))]
     return (
         np.array([key.tonic for key in keys]),
         np.array([SCALES.index(key.scale) for key in keys]),
