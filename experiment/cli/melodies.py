@@ -1,83 +1,66 @@
-"""Commands on melodies: `notes`, `compare` and `search`."""
+"""The commands that compare melodies: `compare`, `search` and `matrix`."""
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from experiment.cli.notes import pickup_option, read_melody, voice_option
+from experiment.words import counted
+
 if TYPE_CHECKING:
-    from experiment.measures.pair import Pair
-    from experiment.search.collection import Hit
+    from experiment.measures.measure import Measure
+    from experiment.search.collection import Collection
 
 Item = TypeVar("Item")
 
-MEASURE_HELP = "vempala-russo, mongeau-sankoff, rhythm-contour, alignment, or a file from `fit`."
+MEASURE_HELP = "The name of a measure, such as opti3, or a model file from `fit`."
+COLLECTION_HELP = "A folder, a zip archive, or a file of several tunes."
 
-voice_option = click.option(
-    "--voice",
-    help='In MIDI with several voices: "track:2", "channel:1", or "top" for the top line.',
+measure_option = click.option(
+    "--measure", default="alignment", show_default=True, help=MEASURE_HELP
 )
 key_option = click.option(
-    "--key", help='The key of the first melody, such as "C major". Otherwise it is estimated.'
+    "--key", help='The key of the first melody, such as "C major", if its own is wrong or unknown.'
 )
-
-
-@click.command()
-@click.argument("melody")
-@voice_option
-@click.option(
-    "--csv", "as_csv", is_flag=True, help="MIDI numbers, and quarter notes from the first."
-)
-def notes(melody: str, voice: str | None, as_csv: bool) -> None:
-    """Show the notes read from a MIDI file or from note names.
-
-    A note lasts an eighth unless a colon gives its length in quarter notes; r is a rest.
-
-    \b
-    Examples:
-      melodylab notes tune.mid --voice top
-      melodylab notes "3/4 G4:1 F#4 G4 r:1 Bb4:3" --csv
-    """
-    from experiment.music.formats.note_names import format_melody, pitch_name
-    from experiment.music.key import estimate_key
-    from experiment.music.melody import exact
-    from experiment.music.reading import load_melody
-
-    read = load_melody(melody, voice=voice)
-    if as_csv:
-        click.echo("pitch,onset,duration")
-        for pitch, onset, duration in read.notes:
-            click.echo(f"{pitch},{onset - read.notes[0].onset:.12g},{duration:.12g}")
-        return
-    key = estimate_key(read)
-    click.echo(f"{len(read)} notes in {read.metre[0]}/{read.metre[1]}; estimated key {key}")
-    click.echo(f"{format_melody(read, key)}\n")
-    click.echo(f"{'note':>4}  {'pitch':<6}{'MIDI':>4}{'bar':>6}{'quarter':>9}{'length':>8}")
-    for number, (pitch, onset, duration) in enumerate(read.notes, start=1):
-        bar, quarter = divmod(exact(onset), exact(read.bar_length))
-        click.echo(
-            f"{number:>4}  {pitch_name(pitch, key):<6}{pitch:>4}{bar + 1:>6}"
-            f"{float(quarter + 1):>9.4g}{duration:>8.4g}"
-        )
 
 
 @click.command()
 @click.argument("standard", metavar="MELODY")
 @click.argument("comparison", metavar="MELODY")
-@key_option
-@click.option("--measure", "measures", multiple=True, help=f"{MEASURE_HELP} [default: all four]")
-@voice_option
+@click.option("--measure", "measures", multiple=True, help=f"{MEASURE_HELP} [default: all]")
+@click.option("--parts", is_flag=True, help="Show each measure's parts, as --measure does.")
 @click.option("--matches", is_flag=True, help="Also show which notes belong together.")
+@click.option("--passages", is_flag=True, help="Also show the passages that the two share.")
+@click.option(
+    "--among", metavar="PATH", multiple=True, help="Say how unusual the pair is in this collection."
+)
+@key_option
+@voice_option
+@pickup_option
+@click.option("--comparison-key", metavar="KEY", help="The key of the second melody.")
+@click.option("--comparison-voice", metavar="VOICE", help="Its voice, if not that of --voice.")
+@click.option(
+    "--comparison-pickup", metavar="QUARTERS", help="Its pickup, if not that of --pickup."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def compare(
     standard: str,
     comparison: str,
-    key: str | None,
     measures: tuple[str, ...],
-    voice: str | None,
+    parts: bool,
     matches: bool,
+    passages: bool,
+    among: tuple[str, ...],
+    key: str | None,
+    voice: str | None,
+    pickup: str | None,
+    comparison_key: str | None,
+    comparison_voice: str | None,
+    comparison_pickup: str | None,
     as_json: bool,
 ) -> None:
     """Compare two melodies by every measure that applies. The standard comes first.
@@ -85,149 +68,181 @@ def compare(
     \b
     Examples:
       melodylab compare "G4 F4 G4 A4 F4 E4 D4 C4" "G4 F4 G4 G4 F4 E4 D4 C4"
-      melodylab compare theme.mid variation.mid --measure alignment --matches
+      melodylab compare theme.mxl variation.mid --measure alignment --matches
+      melodylab compare song.mid "book.abc#7" --passages --among folksongs.zip
     """
-    from experiment.measures.comparing import as_melody, as_pair, compare_all, match
-    from experiment.measures.measures import MEASURES
+    from experiment.cli.comparison import Comparison
+    from experiment.measures.comparing import as_pair
+    from experiment.measures.measures import load_measures
+    from experiment.measures.table import MEASURES
 
-    pair = as_pair(as_melody(standard, voice=voice), as_melody(comparison, voice=voice), key)
-    melodies = pair.standard, pair.comparison
-    found = compare_all(*melodies, measures=measures or MEASURES, key=pair.key)
-    results = {name: each for name, each in found.items() if not isinstance(each, str)}
-    reasons = [
-        f"{name} does not apply. {why}" for name, why in found.items() if name not in results
-    ]
-    if not results:
-        raise click.ClickException("\n".join(reasons))
-    _warn_of_simulation(measures)
-    origin = "given" if key else "estimated; give --key if it is wrong"
-    click.echo(f"Key: {pair.home_key} ({origin}). Transposition: {pair.shift:+d}.", err=as_json)
+    pair = as_pair(
+        read_melody(standard, voice, pickup),
+        read_melody(comparison, comparison_voice or voice, comparison_pickup or pickup),
+        key,
+        comparison_key,
+    )
+    chosen = load_measures(measures or MEASURES)
+    found = Comparison(pair, chosen, _read_collection(among, voice) if among else None)
+    if not found.results:
+        raise click.ClickException("\n".join(found.reasons))
+    for measure in chosen.values():
+        _warn_of_simulation(measure)
+    click.echo(found.heading(), err=as_json)
     if as_json:
-        document = {name: result._asdict() for name, result in results.items()}
-        if matches:
-            document.setdefault("alignment", {})["matches"] = match(*melodies)._asdict()
-        click.echo(json.dumps(document, indent=2))
+        click.echo(json.dumps(found.as_dict(matches=matches, passages=passages), indent=2))
     else:
-        for name, (similarity, parts) in results.items():
-            click.echo(f"\n{name:<24} {similarity:.3f}")
-            for part, value in parts.items():
-                click.echo(f"  {part:<22} {round(value, 3):g}")
+        click.echo(f"\n{found.scores(parts=parts or bool(measures))}")
         if matches:
-            _show_matches(pair)
-    for reason in reasons:
-        click.echo(reason if as_json else f"\n{reason}", err=as_json)
-
-
-def _show_matches(pair: "Pair") -> None:
-    from experiment.measures.alignment.matching import match_notes
-    from experiment.music.formats.note_names import pitch_name
-
-    matching = match_notes(pair)
-    old = [pitch_name(pitch, pair.home_key) for pitch in pair.standard.pitches]
-    new = [pitch_name(p, pair.home_key.transposed(matching.shift)) for p in pair.comparison.pitches]
-    click.echo(f"\n{'standard':<12}comparison")
-    next_old = next_new = 0
-    for i, j in [*matching.pairs, (len(old), len(new))]:
-        for alone in range(next_old, i):
-            click.echo(f"{alone + 1:>4} {old[alone]:<7}{'':<12}left out")
-        for alone in range(next_new, j):
-            click.echo(f"{'':<12}{alone + 1:>4} {new[alone]:<7}added")
-        if i < len(old):
-            remark = "differs" if i in matching.standard_differs else ""
-            click.echo(f"{i + 1:>4} {old[i]:<7}{j + 1:>4} {new[j]:<7}{remark}".rstrip())
-        next_old, next_new = i + 1, j + 1
+            click.echo(f"\n{found.matches()}")
+        if passages:
+            click.echo(f"\n{found.passages()}")
+    for note in [*found.cautions, *found.reasons]:
+        click.echo(note if as_json else f"\n{note}", err=as_json)
 
 
 @click.command()
 @click.argument("queries", metavar="MELODY...", nargs=-1, required=True)
-@click.option(
-    "--in", "paths", metavar="PATH", multiple=True, required=True, help="A folder or zip of MIDI."
-)
-@click.option("--measure", default="alignment", show_default=True, help=MEASURE_HELP)
+@click.option("--in", "paths", metavar="PATH", multiple=True, required=True, help=COLLECTION_HELP)
+@measure_option
 @click.option("--top", type=click.IntRange(1), default=10, show_default=True, help="Tunes to list.")
+@click.option("--passages", is_flag=True, help="Also show the bars in which each hit matches best.")
 @key_option
 @voice_option
+@pickup_option
+@click.option("--collection-voice", metavar="VOICE", help="Its voice, if not that of --voice.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print query,rank,file,score.")
 def search(
     queries: tuple[str, ...],
     paths: tuple[str, ...],
     measure: str,
     top: int,
+    passages: bool,
     key: str | None,
     voice: str | None,
+    pickup: str | None,
+    collection_voice: str | None,
     as_csv: bool,
 ) -> None:
     """Find the tunes most similar to a whole melody or to an excerpt.
 
     With alignment, a tune that resembles the best hits is ranked higher, so scores can differ
-    from those of `compare`.
+    from those of `compare`. To find a borrowed phrase, rank by `--measure passage`.
 
     \b
     Examples:
       melodylab search tune.mid --in folksongs.zip
-      melodylab search "C4 C4 G4 G4 A4 A4 G4:1 F4 F4 E4 E4" --in songs --in hymns --csv
+      melodylab search "C4 C4 G4 G4 A4 A4 G4:1 F4 F4 E4 E4" --in songs --in hymns.abc --csv
+      melodylab search song.mxl --in folksongs.zip --measure passage --passages
     """
-    from experiment.measures.comparing import as_key, as_melody
+    from experiment.cli.hits import Search, show_hits, write_hits
+    from experiment.measures.comparing import as_key
     from experiment.measures.measures import load_measure
     from experiment.measures.pair import OutOfRange
-    from experiment.search.collection import Collection
 
     # A mistake should show before a long first indexing.
-    melodies = [as_melody(query, voice=voice) for query in queries]
-    home, chosen = as_key(key), load_measure(measure)
-    collection = Collection.read(*paths, voice=voice, progress=_with_progress_bar)
-    for reason in collection.skipped:
-        click.echo(f"Skipped {_printable(reason)}", err=True)
-    _warn_of_simulation([measure])
-    found = []
+    melodies = [read_melody(query, voice, pickup).with_key(as_key(key)) for query in queries]
+    chosen = load_measure(measure)
+    collection = _read_collection(paths, collection_voice or voice)
+    _warn_of_simulation(chosen)
+    searches, notes = [], []
     for query, melody in zip(queries, melodies, strict=True):
         try:
-            found.append((query, collection.search(melody, measure=measure, top=top, key=home)))
+            hits = collection.search(melody, measure=chosen, top=top)
+            best = [collection.passage(melody, hit.name) if passages else None for hit in hits]
         except OutOfRange as reason:
             click.echo(f"{chosen.name} does not apply to {query[:80]}. {reason}", err=True)
-    if found:
-        (_write_hits if as_csv else _show_hits)(found)
-    if chosen.search_note:
-        click.echo(chosen.search_note, err=True)
-    if len(found) < len(queries):
+            continue
+        searches.append(Search(query, hits, best))
+        notes += chosen.search_notes(melody, (collection.melody(hit.name) for hit in hits))
+    if searches and as_csv:
+        write_hits(searches, passages=passages)
+    elif searches:
+        show_hits(searches)
+    for note in dict.fromkeys(notes):
+        click.echo(note, err=True)
+    if len(searches) < len(queries):
         sys.exit(1)
 
 
-def _write_hits(found: list[tuple[str, list["Hit"]]]) -> None:
-    from experiment.files.csv_writing import as_text, write_csv
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@measure_option
+@click.option("--out", type=click.Path(path_type=Path), metavar="FILE.csv", help="The matrix.")
+@click.option(
+    "--report",
+    type=click.Path(path_type=Path),
+    metavar="FILE.html",
+    help="A page with the ordered heat map and a map of the tunes.",
+)
+@voice_option
+def matrix(
+    paths: tuple[str, ...], measure: str, out: Path | None, report: Path | None, voice: str | None
+) -> None:
+    """Score every pair of tunes in a folder, a zip archive, or a file of several tunes.
 
-    rows = (
-        (as_text(query), rank, as_text(name), round(score, 6))
-        for query, hits in found
-        for rank, (name, score) in enumerate(hits, start=1)
-    )
-    write_csv(sys.stdout, ("query", "rank", "file", "score"), rows)
+    \b
+    Examples:
+      melodylab matrix folksongs.zip --out similarity.csv --report similarity.html
+      melodylab matrix book.abc --measure opti3 --out opti3.csv
+    """
+    import numpy as np
 
-
-def _show_hits(found: list[tuple[str, list["Hit"]]]) -> None:
-    for query, hits in found:
-        click.echo(query)
-        for rank, (name, score) in enumerate(hits, start=1):
-            click.echo(f"{rank:>4}  {score:.3f}  {_printable(name)}")
-
-
-def _printable(text: str) -> str:
-    """A file's name must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
-
-
-def _with_progress_bar(files: Sequence[Item]) -> Iterator[Item]:
-    label = f"Indexing {len(files):,} file{'s' * (len(files) != 1)}"
-    with click.progressbar(files, label=label, file=sys.stderr, update_min_steps=20) as bar:
-        yield from bar
-
-
-def _warn_of_simulation(measures: Sequence[str]) -> None:
+    from experiment.analysis.report.matrix import MATRIX_REPORT, matrix_report
     from experiment.measures.measures import load_measure
+    from experiment.search.matrix import MATRIX, check_size, write_matrix
+    from experiment.search.sources import count_files
 
-    for measure in map(load_measure, measures):
-        if measure.simulated:
-            click.echo(f"{measure.name} was fitted on simulated ratings.", err=True)
+    if not (out or report):
+        raise click.UsageError("Give --out FILE.csv, --report FILE.html, or both.")
+    if out and report and out.resolve() == report.resolve():
+        raise click.UsageError("Give --out and --report different files.")
+    for kind, path in (MATRIX, out), (MATRIX_REPORT, report):
+        if path:
+            kind.check(path)
+    chosen = load_measure(measure)
+    check_size(count_files(map(Path, paths)))  # before they are read, which takes a while
+    collection = _read_collection(paths, voice)
+    _warn_of_simulation(chosen)
+    scores = collection.matrix(chosen, progress=_progress_bar("Comparing", "tune"))
+    if not chosen.symmetric:
+        click.echo(
+            f"Order can matter to {chosen.name}, so each cell is the mean of both.", err=True
+        )
+    if empty := int(np.isnan(np.triu(scores)).sum()):
+        click.echo(f"Left empty, as out of range: {counted(empty, 'pair')}.", err=True)
+    if out:
+        write_matrix(out, collection.names, scores)
+    if report:
+        MATRIX_REPORT.write(report, matrix_report(collection.names, scores, chosen))
+    for path in filter(None, (out, report)):
+        click.echo(f"Wrote {path}: {counted(len(collection), 'tune')}.", err=True)
 
 
-COMMANDS: list[click.Command] = [notes, compare, search]
+def _read_collection(paths: Sequence[str], voice: str | None) -> "Collection":
+    from experiment.cli.hits import printable
+    from experiment.search.collection import Collection
+
+    collection = Collection.read(*paths, voice=voice, progress=_progress_bar("Indexing", "file"))
+    for reason in collection.skipped:
+        click.echo(f"Skipped {printable(reason)}", err=True)
+    if collection.needs_voice:
+        click.echo("To read the files with several voices, give --voice.", err=True)
+    return collection
+
+
+def _progress_bar(verb: str, noun: str) -> Callable[[Sequence[Item]], Iterator[Item]]:
+    def with_bar(items: Sequence[Item]) -> Iterator[Item]:
+        label, steps = f"{verb} {counted(len(items), noun)}", len(items) // 200 + 1
+        with click.progressbar(items, label=label, file=sys.stderr, update_min_steps=steps) as bar:
+            yield from bar
+
+    return with_bar
+
+
+def _warn_of_simulation(measure: "Measure") -> None:
+    if measure.simulated:
+        click.echo(f"{measure.name} was fitted on simulated ratings.", err=True)
+
+
+COMMANDS: list[click.Command] = [compare, search, matrix]

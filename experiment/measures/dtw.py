@@ -19,7 +19,6 @@ class TimeWarping(VectorisedMeasure):
     name = "dtw"
     meaning = "Dynamic time warping of onset times, blind to pitch, 0 to 1 (as in melsim)."
     symmetric = True
-    unrelated = (0, 0)
     limits = "Each melody needs at least 2 notes."
 
     def score(self, query: Melody, tunes: Tunes) -> Scores:

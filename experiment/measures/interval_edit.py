@@ -16,7 +16,6 @@ class IntervalEdit(VectorisedMeasure):
     name = "interval-edit"
     meaning = "Edit distance on intervals, 0 to 1 (Müllensiefen and Frieler 2004)."
     symmetric = True
-    unrelated = (0, 0)
     limits = "Each melody needs at least 2 notes, to have an interval."
 
     def score(self, query: Melody, tunes: Tunes) -> Scores:

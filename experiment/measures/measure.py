@@ -1,7 +1,7 @@
 """What every measure provides. docs/extending.md shows how to add one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from math import isfinite
 from numbers import Real
@@ -46,10 +46,9 @@ class Measure(ABC):
     scale: tuple[float, float] | None = (0, 1)
     symmetric = False  # True if the order of the two melodies never matters
     applies_to_any_pair = True  # False if it describes only variants of a standard
-    unrelated: tuple[float, float] | None = None  # 90% of unrelated folk tunes score in this range
     thread_safe = False  # True if several threads may call it at once
     simulated = False  # True if it was fitted on simulated ratings
-    search_note = ""  # says how `rank` departs from `compare`, if it does
+    limits = "Use another measure."  # what to say of pairs that it does not apply to
 
     @abstractmethod
     def compare(self, pair: Pair) -> Result:
@@ -70,9 +69,19 @@ class Measure(ABC):
         """The scores that search sorts by. Tunes outside the best `top` may be left as NaN."""
         return self.score(query, tunes)[0]
 
+    def search_notes(self, query: Melody, hits: Iterable[Melody]) -> list[str]:
+        """What a user should know about the scores of a search that found these tunes."""
+        return []
+
     def matrix(self, tunes: Tunes, each_tune: EachTune) -> Floats:
         """The similarity of every pair. Where order matters, it is the mean of both orders."""
-        scores = each_tune(lambda number: self.score(tunes.melody(number), tunes)[0])
+
+        def row(number: int) -> Floats:
+            with suppress(OutOfRange):
+                return self.score(tunes.melody(number), tunes)[0]
+            return np.full(len(tunes), np.nan)
+
+        scores = each_tune(row)
         return (scores + scores.T) / 2
 
 
@@ -80,7 +89,6 @@ class VectorisedMeasure(Measure):
     """A measure that scores many tunes at once. One pair is then a collection of one tune."""
 
     thread_safe = True
-    limits = "The melodies are outside its range."  # the reason for a score of NaN
 
     @abstractmethod
     def score(self, query: Melody, tunes: Tunes) -> Scores:

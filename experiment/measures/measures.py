@@ -1,6 +1,6 @@
 """Getting a measure from what a user gives: a name, a model, a model file or a function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
@@ -33,10 +33,19 @@ def load_measure(measure: MeasureLike) -> Measure:
     return TABLE.get(name) or Regression(str(measure), load_model(measure), SOURCES)
 
 
+def load_measures(measures: Iterable[MeasureLike]) -> dict[str, Measure]:
+    """Measures by name. One given twice counts once, and others that share a name are numbered."""
+    named: dict[str, Measure] = {}
+    for measure in map(load_measure, measures):
+        is_other = named.get(measure.name, measure) != measure
+        named[f"{measure.name} {len(named) + 1}" if is_other else measure.name] = measure
+    return named
+
+
 def load_model(path: str | PathLike[str]) -> Model:
     """Read a model file that `melodylab fit --model` wrote.
 
-    Parameters:
+    Args:
         path: The model file.
 
     Returns:

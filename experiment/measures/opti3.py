@@ -36,7 +36,6 @@ class Opti3(VectorisedMeasure):
     meaning = "A blend of intervals, rhythm and harmony, 0 to 1 (Müllensiefen and Frieler 2004)."
     parts = PARTS
     symmetric = True
-    unrelated = (0, 0)
     limits = Ukkonen.limits
 
     def score(self, query: Melody, tunes: Tunes) -> Scores:

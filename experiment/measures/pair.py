@@ -31,6 +31,14 @@ class Pair:
         return self.key or self.standard.home_key
 
     @cached_property
+    def comparison_key(self) -> Key:
+        """The comparison's stated key; for a variant, the standard's moved; or an estimate."""
+        own = self.comparison.key
+        if self.variant_shift is None or (own and not own.estimated):
+            return self.comparison.home_key
+        return self.home_key.transposed(self.variant_shift)
+
+    @cached_property
     def variant_shift(self) -> int | None:
         """The transposition, if it is given or at least half of the notes show it one by one."""
         if self.transposition is not None:

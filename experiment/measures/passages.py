@@ -5,6 +5,7 @@ ratio of their lengths, so key and tempo play no part. A score is about the numb
 are the same, less what was changed, added or left out among them.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,6 @@ class SharedPassage(VectorisedMeasure):
     meaning = "The best passage that the melodies share, as about its number of matching intervals."
     scale = None
     symmetric = True
-    unrelated = (0, 0)
 
     def compare(self, pair: Pair) -> Result:
         check_size(pair)
@@ -53,7 +53,9 @@ class SharedPassage(VectorisedMeasure):
         return _best(_moves(Tunes.of([query])), tunes)[:, 0], {}
 
 
-def find_passages(pair: Pair, most: int = MOST_LISTED) -> list[Passage]:
+def find_passages(
+    pair: Pair, most: int = MOST_LISTED, least_score: float = LEAST_SCORE
+) -> list[Passage]:
     """Up to `most` passages, best first. None overlaps a better one in both melodies."""
     check_size(pair)
     standard, comparison = pair.standard, pair.comparison
@@ -62,7 +64,7 @@ def find_passages(pair: Pair, most: int = MOST_LISTED) -> list[Passage]:
     while len(found) < most:
         taken = [(*_ends(each.standard), *_ends(each.comparison)) for each in found]
         score, *ends = _best(ours, tunes, taken)[0].tolist()
-        if score < LEAST_SCORE:
+        if score < least_score or not score:
             break
         first, last, their_first, their_last = map(int, ends)
         found.append(
@@ -76,6 +78,12 @@ def find_passages(pair: Pair, most: int = MOST_LISTED) -> list[Passage]:
             )
         )
     return found
+
+
+def in_bars(bars: tuple[int, int]) -> str:
+    """A passage's first and last bar in words: "bar 3" or "bars 3 to 5"."""
+    first, last = bars
+    return f"bar {first}" if first == last else f"bars {first} to {last}"
 
 
 def _ends(indices: range) -> tuple[int, int]:
@@ -95,9 +103,9 @@ def _moves(tunes: Tunes) -> Floats:
     return np.stack((intervals, ratios, gains), axis=1)
 
 
-def _best(ours: Floats, tunes: Tunes, taken: list[tuple[int, ...]] | None = None) -> Floats:
+def _best(ours: Floats, tunes: Tunes, taken: Sequence[tuple[int, ...]] = ()) -> Floats:
     """For each tune: the best score, then the first and last notes in the query and in the tune."""
-    blocked = np.array(taken or [], np.int64).reshape(-1, 4)
+    blocked = np.array(taken, np.int64).reshape(-1, 4)
     return _fill(ours, tunes.derived(_moves), tunes.starts, blocked).round(6)
 
 

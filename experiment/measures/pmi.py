@@ -24,7 +24,6 @@ class MelodicIdentity(VectorisedMeasure):
     name = "pmi"
     meaning = "Share of identical pitches once aligned, 0 to 1 (Savage et al. 2018)."
     symmetric = True
-    unrelated = (0, 0)
 
     def score(self, query: Melody, tunes: Tunes) -> Scores:
         (ours, our_median), (theirs, medians) = _heights(Tunes.of([query])), tunes.derived(_heights)
@@ -55,13 +54,14 @@ def _most_matches(ours: Integers, all_theirs: Integers, starts: Integers, gaps: 
         their_counts = np.bincount(theirs)
         shifts[-1] = gaps[tune] if gaps[tune] % 1 == 0 else 0  # this one lines up the medians
         bounds[:] = common[:] = 0
-        for k, shift in enumerate(shifts):
+        for k in range(len(shifts)):
+            shift = int(shifts[k])
             for height in range(max(0, -shift), min(len(our_counts), len(their_counts) - shift)):
                 in_both = min(our_counts[height], their_counts[height + shift])
                 bounds[k] += in_both
                 common[k] += in_both > 0
         while bounds.max() > most[tune]:
-            k = bounds.argmax()
+            k = int(bounds.argmax())
             bounds[k] = 0
             letters = max(2, our_pitches + np.count_nonzero(their_counts) - common[k])
             odds = letters / (letters - 1)

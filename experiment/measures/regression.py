@@ -1,6 +1,6 @@
 """A regression model as a measure: it codes a pair's predictors, and applies its equation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -47,6 +47,8 @@ class Regression(Measure):
     def __post_init__(self) -> None:
         self.scale, self.simulated = self.model.scale, self.model.simulated
         self.thread_safe = True
+        if self.model.columns:
+            self.limits = _needs(self.model.columns)
         self.applies_to_any_pair = not self.model.needs_variants
 
     def compare(self, pair: Pair, columns: Mapping[str, float] | None = None) -> Result:
@@ -54,7 +56,8 @@ class Regression(Measure):
         model = self.model
         equation = model.equations[model.condition(transposed=pair.shift != 0)]
         from_table = [name for name in equation.slopes if name in model.columns]
-        self._check_columns([name for name in from_table if name not in (columns or {})])
+        if missing := [name for name in from_table if name not in (columns or {})]:
+            raise OutOfRange(_needs(missing))
         if model.needs_variants and model.range:
             model.range.check(pair)
         parts = code(pair, [n for n in equation.slopes if n not in from_table], self.sources)
@@ -67,7 +70,8 @@ class Regression(Measure):
         return result
 
     def score(self, query: Melody, tunes: Tunes) -> Scores:
-        self._check_columns(self.model.columns)
+        if self.model.columns:
+            raise OutOfRange(self.limits)
         if self.model.needs_variants:
             return self._score_variants(query, tunes), {}
         values: dict[str, Floats] = {}
@@ -82,6 +86,14 @@ class Regression(Measure):
                 scores = np.where(transposed == condition, predictions, scores)
         return scores.round(12), values
 
+    def search_notes(self, query: Melody, hits: Iterable[Melody]) -> list[str]:
+        doubtful = sum(bool(self.compare(Pair(query, hit)).caution) for hit in hits)
+        note = (
+            f"{self.name} was fitted on no pairs like {doubtful:,} of the hits, so do not rely on "
+            "their scores. Compare a hit with the query to see why."
+        )
+        return [note] if doubtful else []
+
     def _score_variants(self, query: Melody, tunes: Tunes) -> Floats:
         """Only a tune with as many notes as the query can be a variant of it."""
         if self.model.range:
@@ -92,10 +104,10 @@ class Regression(Measure):
                 scores[number] = self.compare(Pair(query, tunes.melody(number))).similarity
         return scores
 
-    def _check_columns(self, missing: Sequence[str]) -> None:
-        if missing:
-            raise OutOfRange(
-                f"The model needs the column{'s' * (len(missing) > 1)} {listed(missing)} from a "
-                "table of ratings, which two melodies alone do not give. Evaluate it on such a "
-                "table, or fit it again with predictors that come from the notes."
-            )
+
+def _needs(columns: Sequence[str]) -> str:
+    return (
+        f"The model needs the column{'s' * (len(columns) > 1)} {listed(columns)} from a table of "
+        "ratings, which two melodies alone do not give. Evaluate it on such a table, or fit it "
+        "again with predictors that come from the notes."
+    )

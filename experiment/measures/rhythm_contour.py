@@ -48,7 +48,6 @@ class RhythmContour(VectorisedMeasure):
     name = "rhythm-contour"
     meaning = "Downbeats and pitch contour, 0 to 1 (MIREX 2013)."
     parts = PARTS
-    unrelated = (0, 0)
     limits = f"A contour needs at least 2 notes, and at most {MAX_BEATS} beats a note."
 
     def score(self, query: Melody, tunes: Tunes) -> Scores:

@@ -1,5 +1,6 @@
 """Many melodies packed into arrays, so that a measure can score them all at once."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import chain
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from experiment.music.key import Key
-from experiment.music.melody import Melody, Note
+from experiment.music.melody import Barring, Melody, Note
 from experiment.music.spelling import Spelling
 
 Floats = NDArray[np.floating[Any]]
@@ -17,7 +18,7 @@ Integers = NDArray[np.integer[Any]]
 Scores = tuple[Floats, dict[str, Floats]]  # similarity and parts of each tune; NaN out of range
 Derived = TypeVar("Derived")
 
-UNSTATED = -128  # for a spelling or a bar number
+UNSTATED = -128  # in place of a spelling
 
 
 @dataclass(eq=False)
@@ -30,9 +31,7 @@ class Tunes:
     fifths: Integers  # each spelling's place on the line of fifths
     counts: Integers  # of notes
     metres: Integers
-    first_bars: Integers
-    keys: NDArray[np.str_]  # the name of the key that the melody came with, or ""
-    estimated: NDArray[np.bool_]  # whether that key is an estimate
+    details: NDArray[np.object_]  # its key and its barring, as JSON
 
     def __post_init__(self) -> None:
         self.starts: Integers = np.concatenate(([0], np.cumsum(self.counts)))
@@ -51,9 +50,7 @@ class Tunes:
             np.array([each.fifths if each else UNSTATED for each in spellings], np.int8),
             np.array([len(melody) for melody in melodies], np.int64),
             np.array([melody.metre for melody in melodies], np.int16).reshape(-1, 2),
-            np.array([UNSTATED if m.first_bar is None else m.first_bar for m in melodies], int),
-            np.array([str(melody.key or "") for melody in melodies], str),
-            np.array([bool(melody.key and melody.key.estimated) for melody in melodies], bool),
+            np.array([_details(melody) for melody in melodies], object),
         )
 
     @classmethod
@@ -80,22 +77,24 @@ class Tunes:
 
     def key(self, number: int) -> Key | None:
         """The key that one tune came with, if any."""
-        name = str(self.keys[number])
-        return replace(Key.parse(name), estimated=bool(self.estimated[number])) if name else None
+        name, estimated, *_ = json.loads(self.details[number])
+        return replace(Key.parse(name), estimated=estimated) if name else None
 
     def melody(self, number: int) -> Melody:
         """Unpack one tune."""
         span = self.span(number)
         columns = (array[span].tolist() for array in (self.pitch, self.onset, self.duration))
         beats, unit = self.metres[number].tolist()
-        fifths, first_bar = self.fifths[span].tolist(), int(self.first_bars[number])
+        *_, first_bar, changes = json.loads(self.details[number])
+        fifths = self.fifths[span].tolist()
         spellings = tuple(None if n == UNSTATED else Spelling.from_fifths(n) for n in fifths)
         return Melody(
             tuple(map(Note, *columns)),
             (beats, unit),
             self.key(number),
             spellings if any(spellings) else None,
-            None if first_bar == UNSTATED else first_bar,
+            first_bar,
+            tuple(Barring(start, tuple(metre), bar) for start, metre, bar in changes),
         )
 
     def melodies(self) -> list[Melody]:
@@ -128,6 +127,11 @@ class Tunes:
             self._derived[prepare] = prepare(self)
         result: Derived = self._derived[prepare]
         return result
+
+
+def _details(melody: Melody) -> str:
+    key = melody.key
+    return json.dumps([key and str(key), key and key.estimated, melody.first_bar, melody.changes])
 
 
 def runs(starts: Integers, counts: Integers) -> Integers:

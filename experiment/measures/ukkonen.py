@@ -20,7 +20,6 @@ class Ukkonen(VectorisedMeasure):
     name = "ukkonen"
     meaning = "Shared runs of three intervals, in any order, 0 to 1 (Ukkonen 1992)."
     symmetric = True
-    unrelated = (0, 0)
     limits = f"Each melody needs at least {NOTES} notes, to have three intervals in a row."
 
     def score(self, query: Melody, tunes: Tunes) -> Scores:

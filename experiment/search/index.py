@@ -1,13 +1,11 @@
-"""The melodies of a folder or archive, read once and kept in the user's cache."""
+"""The melodies of a folder, archive or file, read once and kept in the user's cache."""
 
 import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import fields
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 from zipfile import BadZipFile
 
@@ -15,26 +13,35 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from experiment.errors import InputError
+from experiment.files.writing import atomic_write
 from experiment.measures.tunes import Tunes
-from experiment.search.parsing import parse_all
+from experiment.search.parsing import Contents, parse_all
 from experiment.search.sources import File, files_at
 from experiment.version import __version__
 
 MAX_NOTES = 10_000_000
 MOST_CACHED = 50  # collections
+LAYOUT = 2  # of a cached index
 
 Progress = Callable[[Sequence[File]], Iterable[File]]  # wraps the files that must be read
 
 
 class Index(NamedTuple):
-    names: list[str]  # of the tunes, in order
+    """What each file holds, all their tunes in the same order, and each file's signature."""
+
+    files: dict[str, Contents]
     tunes: Tunes
-    skipped: dict[str, str]  # why each other file has no melody
     signatures: dict[str, str]
+
+    @property
+    def names(self) -> list[str]:
+        """The name of each tune."""
+        return [name for contents in self.files.values() for name in contents.names]
 
 
 def index_of(path: Path, voice: str | None, progress: Progress) -> Index:
-    identity = json.dumps([__version__, str(path.resolve()), voice]).encode()
+    """The index of a path, brought up to date and saved in the cache."""
+    identity = json.dumps([__version__, LAYOUT, str(path.resolve()), voice]).encode()
     cache = cache_folder() / f"index-{hashlib.sha256(identity).hexdigest()[:32]}.npz"
     known = _load(cache)
     with files_at(path) as files:
@@ -46,64 +53,60 @@ def index_of(path: Path, voice: str | None, progress: Progress) -> Index:
 
 
 def cache_folder() -> Path:
+    """Where the indexes are kept."""
     return Path(os.environ.get("MELODYLAB_CACHE") or user_cache_path("melodylab", appauthor=False))
 
 
 def read_files(
     files: list[File], voice: str | None, progress: Progress, known: Index | None = None
 ) -> Index:
-    """Reads only the files that `known` lacks, or has in an older state."""
-    known = known or Index([], Tunes.of([]), {}, {})
+    """Index the files. Only those that `known` lacks, or has in an older state, are read."""
+    known = known or Index({}, Tunes.of([]), {})
     signatures = {file.name: file.signature for file in files}
     if signatures == known.signatures:
         return known
     new = [file for file in files if known.signatures.get(file.name) != file.signature]
-    names, groups, skipped = list(known.names), [known.tunes], dict(known.skipped)
-    unchanged = signatures.keys() - {file.name for file in new}
-    numbers = {name: number for number, name in enumerate(names) if name in unchanged}
-    skipped = {name: reason for name, reason in skipped.items() if name in unchanged}
+    found, groups, names = dict(known.files), [known.tunes], known.names
 
-    def contents() -> Iterator[tuple[str, bytes]]:
+    def opened() -> Iterator[tuple[str, bytes]]:
         for file in progress(new) if new else ():
             try:
                 yield file.name, file.read()
             except InputError as error:
-                skipped[file.name] = str(error)
+                found[file.name] = Contents([], [str(error)])
             except OSError as error:
-                skipped[file.name] = f"{file.name}: it cannot be opened ({error.strerror})."
-                signatures[file.name] = "try again"
+                reason = f"{file.name}: it cannot be opened ({error.strerror})."
+                found[file.name], signatures[file.name] = Contents([], [reason]), "try again"
 
     notes = 0
-    for batch in parse_all(contents(), len(new), voice):
-        numbers |= {name: number for number, name in enumerate(batch.names, start=len(names))}
-        names += batch.names
+    for batch in parse_all(opened(), len(new), voice):
+        found |= batch.files
+        names += [name for contents in batch.files.values() for name in contents.names]
         groups.append(batch.tunes)
-        skipped.update(batch.skipped)
         if (notes := notes + len(batch.tunes.pitch)) > MAX_NOTES:
             raise InputError(f"A collection may hold up to {MAX_NOTES:,} notes. Split it.")
-    names = sorted(numbers)
-    tunes = Tunes.joined(groups).take(np.array([numbers[name] for name in names], int))
-    return Index(names, tunes, dict(sorted(skipped.items())), signatures)
+    numbers = {name: number for number, name in enumerate(names)}  # the newest reading of each
+    current = {name: found[name] for name in sorted(signatures)}
+    order = [numbers[name] for contents in current.values() for name in contents.names]
+    return Index(current, Tunes.joined(groups).take(np.array(order, int)), signatures)
 
 
 def _load(cache: Path) -> Index | None:
     try:
         with cache.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-            names, skipped, signatures = json.loads(stored["files"].tobytes())
-            return Index(
-                names, Tunes(*(stored[f.name] for f in fields(Tunes))), skipped, signatures
-            )
-    except (OSError, EOFError, ValueError, KeyError, RuntimeError, BadZipFile):
+            arrays = dict(stored)
+        files, details, signatures = json.loads(arrays.pop("text").tobytes())
+        tunes = Tunes(**arrays, details=np.array(details, object))
+        return Index({name: Contents(*each) for name, each in files.items()}, tunes, signatures)
+    except (OSError, EOFError, ValueError, KeyError, TypeError, RuntimeError, BadZipFile):
         return None  # absent or damaged: read the files again
 
 
 def _save(index: Index, cache: Path) -> None:
-    cache.parent.mkdir(parents=True, exist_ok=True)
-    files = json.dumps([index.names, index.skipped, index.signatures]).encode()
     arrays = index.tunes.arrays()
-    with NamedTemporaryFile(dir=cache.parent, prefix="index-", delete=False) as file:
-        np.savez(file, files=np.frombuffer(files, np.uint8), **arrays)
-    Path(file.name).replace(cache)  # in one step, as another process may be reading it
+    text = json.dumps([index.files, arrays.pop("details").tolist(), index.signatures]).encode()
+    with atomic_write(cache) as unfinished, unfinished.open("wb") as file:
+        np.savez(file, text=np.frombuffer(text, np.uint8), **arrays)
     newest_first = sorted(cache.parent.glob("index-*"), key=lambda path: -path.stat().st_mtime)
     for old in newest_first[MOST_CACHED:]:
         old.unlink()

@@ -1,4 +1,4 @@
-"""Many MIDI files to packed tunes, on several cores where that pays."""
+"""Many melody files to packed tunes, on several cores where that pays."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -6,17 +6,27 @@ from typing import NamedTuple
 
 from experiment.errors import InputError
 from experiment.measures.tunes import Tunes
-from experiment.music.reading import melody_from_midi
+from experiment.music.reading import read_tunes
+from experiment.music.voices import VoiceNeeded
 
 BATCH = 100  # files
 FILES_FOR_A_WORKER = 1000  # fewer are read before it has started
 MOST_WORKERS = 8
 
 
+class Contents(NamedTuple):
+    """What one file was found to hold."""
+
+    names: list[str]  # of its tunes
+    skipped: list[str]  # why the file, or each other tune in it, could not be read
+    needs_voice: bool = False  # True if choosing a voice would mend one of those
+
+
 class Batch(NamedTuple):
-    names: list[str]  # of the tunes, in order
+    """Some files by name, and all their tunes in the same order."""
+
+    files: dict[str, Contents]
     tunes: Tunes
-    skipped: dict[str, str]  # why each other file has no melody
 
 
 def parse_all(files: Iterator[tuple[str, bytes]], count: int, voice: str | None) -> Iterable[Batch]:
@@ -33,10 +43,15 @@ def parse_all(files: Iterator[tuple[str, bytes]], count: int, voice: str | None)
 
 
 def _parse(files: list[tuple[str, bytes]], voice: str | None) -> Batch:
-    melodies, skipped = {}, {}
-    for name, data in files:
-        try:
-            melodies[name] = melody_from_midi(data, name, voice=voice)
-        except InputError as error:
-            skipped[name] = str(error)
-    return Batch(list(melodies), Tunes.of(list(melodies.values())), skipped)
+    contents, melodies = {}, []
+    for file, data in files:
+        names, errors = [], []
+        for name, tune in read_tunes(data, file, voice=voice):
+            if isinstance(tune, InputError):
+                errors.append(tune)
+            else:
+                names.append(name)
+                melodies.append(tune)
+        needs_voice = any(isinstance(error, VoiceNeeded) for error in errors)
+        contents[file] = Contents(names, list(map(str, errors)), needs_voice)
+    return Batch(contents, Tunes.of(melodies))

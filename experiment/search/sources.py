@@ -1,8 +1,8 @@
-"""The MIDI files of a folder or zip archive, each with a signature that changes when it does."""
+"""The melody files of a folder or zip archive, each with a signature that changes when it does."""
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from experiment.errors import InputError
 from experiment.music.archives import MAX_FILES, Archive, is_tune_file, open_archive
-from experiment.music.reading import is_midi_name, read_limited
+from experiment.music.reading import is_melody_file, read_limited
 
 
 class File(NamedTuple):
@@ -21,19 +21,29 @@ class File(NamedTuple):
 
 @contextmanager
 def files_at(path: Path) -> Iterator[list[File]]:
-    """The files may be read until the block ends."""
+    """The melody files at a path. They may be read until the block ends."""
     if path.is_dir():
         yield _in_folder(path)
     elif not path.is_file():
-        raise InputError(f"{path}: there is no such folder or zip archive. Check the name.")
-    elif is_midi_name(path.name):
+        raise InputError(f"{path}: there is no such folder, zip archive or file. Check the name.")
+    elif is_melody_file(path.name):
         yield [_on_disk(str(path), path.name)]
     else:
         with open_archive(path, str(path)) as archive:
             yield in_archive(archive)
 
 
+def count_files(paths: Iterable[Path]) -> int:
+    """The number of melody files at the paths, without reading them."""
+    count = 0
+    for path in set(paths):
+        with files_at(path) as files:
+            count += len(files)
+    return count
+
+
 def in_archive(archive: Archive) -> list[File]:
+    """The melody files of an open archive, by name."""
     return [
         File(name, f"{member.file_size} {member.CRC}", partial(archive.read, member))
         for name, member in sorted(archive.members.items())
@@ -53,7 +63,7 @@ def _in_folder(folder: Path) -> list[File]:
             if is_tune_file(relative := inside.removeprefix("./") + name):
                 files.append(_on_disk(f"{root}{os.sep}{name}", relative))
         if len(files) > MAX_FILES:
-            raise InputError(f"{folder}: a folder may hold up to {MAX_FILES:,} tunes. Split it.")
+            raise InputError(f"{folder}: a folder may hold up to {MAX_FILES:,} files. Split it.")
     return sorted(files, key=lambda file: file.name)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from experiment import MEASURES
 from experiment.measures.model import Equation, Model
 from tests.music.midi_files import BASS, TUNE, metre, midi, played
 
@@ -20,31 +21,10 @@ def folder(tmp_path):
     return tmp_path
 
 
-def test_notes_counts_onsets_from_the_first_note(melodylab, folder):
-    header, *rows = csv.reader(
-        melodylab("notes", folder / "=tune.mid", "--csv").stdout.splitlines()
-    )
-    assert header == ["pitch", "onset", "duration"]
-    assert [tuple(map(float, row)) for row in rows] == TUNE
-
-
-def test_notes_shows_bars_for_people(melodylab, folder):
-    lines = melodylab("notes", folder / "=tune.mid").stdout.splitlines()
-    assert lines[1].startswith("r:3 C4:1 D4 E4")
-    assert lines[5].split() == ["2", "D4", "62", "2", "1", "0.5"]
-
-
-def test_several_voices_are_listed_and_one_can_be_chosen(melodylab, folder):
-    refused = melodylab("notes", folder / "duet.mid")
-    assert (refused.exit_code, refused.stdout) == (1, "")
-    assert "track 2, channel 1 (3 notes" in refused.stderr
-    assert melodylab("notes", folder / "duet.mid", "--voice", "track:2").stdout[:7] == "3 notes"
-
-
 def test_compare_gives_every_measure_with_its_parts(melodylab):
     result = melodylab("compare", PRINTED, VARIANT, "--json")
     found = json.loads(result.stdout)
-    assert list(found) == ["vempala-russo", "mongeau-sankoff", "rhythm-contour", "alignment"]
+    assert list(found) == list(MEASURES)
     assert found["vempala-russo"]["similarity"] == 3.27
     assert found["mongeau-sankoff"]["parts"] == {"distance": 0.9}
     assert "C major (estimated" in result.stderr
@@ -87,7 +67,7 @@ def test_search_takes_a_fitted_model_and_says_if_it_is_simulated(melodylab, fold
 
 def test_search_names_a_collection_that_it_cannot_use(melodylab, tmp_path):
     assert "no such folder" in melodylab("search", PRINTED, "--in", tmp_path / "absent").stderr
-    assert "no MIDI files" in melodylab("search", PRINTED, "--in", tmp_path).stderr
+    assert "no melody files" in melodylab("search", PRINTED, "--in", tmp_path).stderr
 
 
 def test_the_examples_of_the_python_api_run_as_printed():

@@ -24,7 +24,7 @@ def test_the_beat_is_the_commonest_interval():
 def test_played_timing_finds_the_same_downbeats():
     rng = random.Random(1)
     written = parse_melody("C4 D4 E4 F4 G4:1 E4 C4 D4:1 F4 D4 C4:2 " * 6)
-    notes = [Note(p, t * 1.37 + rng.uniform(-0.02, 0.02), d) for p, t, d in written.notes]
+    notes = [Note(p, 1 + t * 1.37 + rng.uniform(-0.02, 0.02), d) for p, t, d in written.notes]
     assert parts(written, Melody(tuple(notes)))["downbeat"] == 1
 
 

@@ -4,6 +4,8 @@ The similarity is their `coverage`, or what the shorter earns as an excerpt of t
 is more. docs/measures.md has the method and the tuning.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from experiment.measures.alignment import ranking
@@ -36,16 +38,13 @@ class Alignment(VectorisedMeasure):
     meaning = "Note-by-note alignment in any key and tempo, for tunes and excerpts, 0 to 1."
     parts = PARTS
     symmetric = True
-    unrelated = (0, 0)
-    search_note = "Scores are re-ranked by the best hits, so may differ from compare's."
 
     def compare(self, pair: Pair) -> Result:
         check_size(pair)
         return super().compare(pair)
 
     def score(self, query: Melody, tunes: Tunes) -> Scores:
-        packed, group = Tunes.of([query]), tunes.derived(Candidates)
-        ours = packed.derived(features_of)
+        ours, group = features_of(Tunes.of([query])), tunes.derived(Candidates)
         parts = {
             "whole_tune": group.whole(ours, WHOLE),
             "excerpt": group.excerpt(ours),
@@ -53,14 +52,15 @@ class Alignment(VectorisedMeasure):
             "rhythm_match": group.whole(ours, Scoring(RHYTHM_TERMS, GAP)),
             "coverage": group.coverage(ours),
         }
-        more_notes, excerpt = tunes.counts - len(query), parts["excerpt"].copy()
-        in_query = Candidates(packed)
-        for number in np.flatnonzero(more_notes < 0).tolist():
-            excerpt[number] = in_query.excerpt(features_of_one(tunes, number))[0]
+        more_notes = tunes.counts - len(query)
+        excerpt = np.where(more_notes > 0, parts["excerpt"], group.excerpt(ours, of_query=False))
         return np.maximum(parts["coverage"], as_excerpt(excerpt, np.abs(more_notes))), parts
 
     def rank(self, query: Melody, tunes: Tunes, top: int) -> Floats:
         return ranking.rank(query, tunes, top)
+
+    def search_notes(self, query: Melody, hits: Iterable[Melody]) -> list[str]:
+        return ["Scores are re-ranked by the best hits, so may differ from compare's."]
 
     def matrix(self, tunes: Tunes, each_tune: EachTune) -> Floats:
         """Each row aligns one way only, and the other way is read from the columns."""
@@ -68,8 +68,8 @@ class Alignment(VectorisedMeasure):
 
         def one_way(number: int) -> Floats:
             ours = features_of_one(tunes, number)
-            excerpt = group.excerpt(ours, longer=True)
-            more_notes = tunes.counts - tunes.counts[number]
+            excerpt = group.excerpt(ours, of_query=False)
+            more_notes = tunes.counts[number] - tunes.counts
             return np.stack((group.covered(ours, of_query=False), as_excerpt(excerpt, more_notes)))
 
         covered, excerpts = each_tune(one_way).swapaxes(0, 1)

@@ -5,6 +5,8 @@ a fixed cost the alignment may carry on from anywhere in the other melody. So a 
 two swapped sections, cost one jump each and not half of the score.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from experiment.measures.alignment.features import SKIP
@@ -13,27 +15,31 @@ from experiment.measures.compiling import compiled
 from experiment.measures.tunes import Floats, Integers
 
 
+class Rules(NamedTuple):
+    """A paired note gains its weight times 1 minus its costs. The other costs are in notes."""
+
+    terms: tuple[Term, ...]
+    late_start: float  # for starting anywhere but at the other melody's first note
+    jump: float
+
+
 def cover(
-    query: Floats,
-    blocks: list[Block],
-    shifts: Integers,
-    terms: tuple[Term, ...],
-    jump: float,
-    *,
-    of_query: bool,
+    query: Floats, blocks: list[Block], shifts: Integers, rules: Rules, *, of_query: bool
 ) -> Floats:
-    """For each packed tune, the mean gain of the query's notes, or else of that tune's notes.
+    """For each packed tune, the best total gain of the query's notes, or else of that tune's.
 
     `shifts` has a row for each transposition of the query to try, and the best counts.
     """
-    features, costs, reaches = np.array(terms, np.float32).T.copy()
-    rules = features.astype(int), costs / reaches, reaches, np.float32(jump)
-    means = np.full(shifts.shape[1], np.nan)
+    features, costs, reaches = np.array(rules.terms, np.float32).T.copy()
+    terms = features.astype(int), costs / reaches, reaches
+    leaps = np.float32(rules.late_start), np.float32(rules.jump)
+    totals = np.zeros(shifts.shape[1])
     for block in blocks:
-        moves = shifts[:, block.places].astype(np.float32)
-        totals = _fill(query, block.notes, block.counts, moves, of_query, *rules)
-        means[block.places] = totals / (len(query) if of_query else block.counts)
-    return means
+        moves = np.ascontiguousarray(shifts[:, block.places], np.float32)
+        totals[block.places] = _fill(
+            query, block.notes, block.counts, moves, of_query, *terms, *leaps
+        )
+    return totals
 
 
 @compiled
@@ -46,6 +52,7 @@ def _fill(
     features: Integers,
     slopes: Floats,
     reaches: Floats,
+    late_start: np.float32,
     jump: np.float32,
 ) -> Floats:
     """The rows of the table are the covered melody's notes, and its columns are the other's."""
@@ -55,7 +62,7 @@ def _fill(
     whole_query = np.full(lanes, len(query), np.int32)
     heights = whole_query if of_query else counts.astype(np.int32)
     widths = counts.astype(np.int32) if of_query else whole_query
-    table = np.full((2, tries, len(columns) + 1, lanes), -jump / 2, np.float32)  # a late start
+    table = np.full((2, tries, len(columns) + 1, lanes), -late_start, np.float32)
     table[0, :, 0] = 0
     tops, floors = np.zeros((tries, lanes), np.float32), np.empty((tries, lanes), np.float32)
     gains, best = np.empty((tries, lanes), np.float32), np.empty(lanes, np.float32)

@@ -8,7 +8,7 @@ from experiment.measures.tunes import Floats, Integers, Tunes
 
 # After the weight and the pitch, the columns of `Features.whole` and of `Features.excerpt`.
 SKIP, INTERVAL, DIRECTION, LENGTH, ACCENT, REST, NEXT_DIRECTION, NEXT_RATIO = range(2, 10)
-STEP, RATIO, PAUSE = 2, 3, 4
+STEP, RATIO, PAUSE = range(3, 6)  # these too follow SKIP
 
 GAP = 0.6  # the cost of leaving a note out, times its weight
 REPEATED_GAP = 0.3  # less for a repeated pitch, as other words split a note or join two
@@ -99,7 +99,7 @@ def _features(tunes: Tunes) -> Features:
     rest -= mean(rest)  # this makes staccato throughout nearly the same as legato throughout
     onwards = [np.append(each[1:], 0) for each in (direction, ratio)]
     whole = [weight, pitch, skip, interval, direction, length, accent, rest, *onwards]
-    excerpt = [np.ones(len(pitch)), pitch, interval, ratio, np.roll(pause, 1)]
+    excerpt = [follows, pitch, GAP * follows, interval, ratio, np.roll(pause, 1)]
 
     moves = np.bincount(3 * owners + direction.astype(int) + 1, follows, 3 * len(tunes))
     moves = moves.reshape(-1, 3) + np.outer(tunes.counts == 1, (0, 1, 0))

@@ -42,12 +42,12 @@ def rank(query: Melody, tunes: Tunes, top: int) -> Floats:
     more_notes = tunes.counts - len(query)
     # The alignments release the interpreter's lock. No thread outlives a query, so forks are safe.
     with ThreadPoolExecutor(THREADS) as threads:
-        excerpt = threads.submit(everything.excerpt, ours, QUICK_EXCERPT, longer=True)
+        excerpt = threads.submit(everything.quick_excerpt, ours, QUICK_EXCERPT)
         whole = everything.whole(ours, QUICK_WHOLE, transpositions=1)
         quick = np.maximum(whole, as_excerpt(excerpt.result(), more_notes))
         numbers = np.argsort(-quick, kind="stable")[: max(SHORTLIST, top)]
         shortlist = Candidates(tunes, numbers)
-        excerpt = threads.submit(shortlist.excerpt, ours, longer=True)
+        excerpt = threads.submit(shortlist.excerpt, ours)
         sides = threads.map(lambda side: shortlist.covered(ours, of_query=side), (True, False))
         coverage = shortlist.mutual(ours, *sides)
         alike = tunes.counts[numbers] <= LONGEST * len(query)

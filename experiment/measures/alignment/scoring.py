@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from experiment.measures.alignment.coverage import cover
+from experiment.measures.alignment.coverage import Rules, cover
 from experiment.measures.alignment.features import (
     ACCENT,
     DIRECTION,
@@ -40,9 +40,10 @@ PITCH_TERMS = (
 RHYTHM_TERMS = (Term(LENGTH, 0.4, 1.5), Term(ACCENT, 0.4, 2), Term(REST, 0.3))
 WHOLE = Scoring(PITCH_TERMS + RHYTHM_TERMS, GAP)
 EXCERPT = Scoring((Term(STEP, 1.2, 2), Term(RATIO, 0.5, 0.5), Term(PAUSE, 0.1)), 0.6, 0.6)
+IN_ONE_PASSAGE = Rules(EXCERPT.terms, late_start=0, jump=1e9)
 TRANSPOSITIONS = 3
 
-COVERAGE_TERMS = (
+_COVERAGE_TERMS = (
     Term(PITCH, 0.2),
     Term(PITCH, 0.3, 5),
     Term(INTERVAL, 0.15),
@@ -53,8 +54,8 @@ COVERAGE_TERMS = (
     Term(ACCENT, 0.25, 2),
     Term(REST, 0.2),
 )
+COVERAGE = Rules(_COVERAGE_TERMS, late_start=1.5, jump=3)
 COVERAGE_TRANSPOSITIONS = 2
-JUMP = 3.0  # notes' worth
 BETTER_COVERED = 0.25  # the weight of the better covered melody; the other has the rest
 MOTION = 0.3  # the cost of having wholly different shares of falls, repeats and rises
 PLAIN, VARIED = (
@@ -95,25 +96,28 @@ class Candidates:
         totals = [align(ours.whole, self._whole_blocks, each, scoring)[0] for each in shifts.T]
         return _share(np.max(totals, axis=0) * 2 / (len(ours.whole) + self.counts))
 
-    def excerpt(
-        self, ours: Features, scoring: Scoring = EXCERPT, *, longer: bool = False
-    ) -> Floats:
-        """The best total for the query in any passage, over the query's number of intervals.
+    def excerpt(self, ours: Features, *, of_query: bool = True) -> Floats:
+        """How well the query matches a passage of each tune, or else each tune one of the query."""
+        shifts = np.zeros((1, len(self.counts)), int)
+        totals = cover(
+            ours.excerpt, self._excerpt_blocks, shifts, IN_ONE_PASSAGE, of_query=of_query
+        )
+        notes = len(ours.excerpt) if of_query else self.counts
+        return _share(totals / np.maximum(notes - 1, 1))
 
-        With `longer`, time is saved by giving 0 to tunes that are much shorter than the query.
-        """
+    def quick_excerpt(self, ours: Features, scoring: Scoring) -> Floats:
+        """A faster estimate of `excerpt`, which passes over tunes much shorter than the query."""
         steps = ours.excerpt[1:]
-        blocks = [b for b in self._excerpt_blocks if not longer or b.counts[0] > len(ours.excerpt)]
+        blocks = [block for block in self._excerpt_blocks if block.counts[0] > len(steps)]
         totals = align(steps, blocks, np.zeros(len(self.counts), int), scoring)[0]
-        return _share(totals / len(steps)) if len(steps) else np.zeros(len(self.counts))
+        return _share(totals / max(len(steps), 1))
 
     def covered(self, ours: Features, *, of_query: bool) -> Floats:
         """How well each tune accounts for the query's notes, or else the query for each tune's."""
         overlaps = pitch_overlaps(ours.histograms[0], self._histograms)
         shifts = likely_shifts(overlaps, COVERAGE_TRANSPOSITIONS, mirrored=not of_query).T
-        return cover(
-            ours.whole, self._whole_blocks, shifts, COVERAGE_TERMS, JUMP, of_query=of_query
-        )
+        totals = cover(ours.whole, self._whole_blocks, shifts, COVERAGE, of_query=of_query)
+        return totals / (len(ours.whole) if of_query else self.counts)
 
     def coverage(self, ours: Features) -> Floats:
         """How well the query and each tune account for one another, from 0 to 1."""
@@ -134,7 +138,8 @@ def as_excerpt(excerpt: Floats, more_notes: Integers) -> Floats:
 
     Squaring sinks the middling scores that any long tune reaches by chance.
     """
-    return np.round(EXCERPT_SHARE * excerpt**2 * (more_notes / EXCERPT_MARGIN).clip(0, 1), 5)
+    share: Floats = EXCERPT_SHARE * (more_notes / EXCERPT_MARGIN).clip(0, 1)
+    return np.round(share * excerpt**2, 5)
 
 
 def _share(values: Floats) -> Floats:

@@ -34,7 +34,6 @@ class MongeauSankoff(Measure):
     name = "mongeau-sankoff"
     meaning = "Edit distance on pitch and length, 0 to 1 (Mongeau and Sankoff 1990)."
     parts = PARTS
-    unrelated = (0, 0)
     thread_safe = True
 
     def compare(self, pair: Pair) -> Result:
@@ -93,11 +92,10 @@ def _keys_to_try(
     """For each tune, the tonics and scales in which it may be read."""
     shifts = best_shifts(query, tunes).tolist()
     readings = [{(tonic + variants.get(n, shift), scale)} for n, shift in enumerate(shifts)]
-    tonics, scales, means = tunes.derived(_own_keys)
+    tonics, scales, stated, means = tunes.derived(_own_keys)
     # In the octave that brings the two melodies nearest.
     octaves = np.floor((means - np.mean(query.pitches) + tonic - tonics) / 12 + 0.5001)
     own_keys = zip((tonics + 12 * octaves.astype(int)).tolist(), scales.tolist(), strict=True)
-    stated = (tunes.keys != "") & ~tunes.estimated
     for number, own in enumerate(own_keys):
         if number in variants:
             continue
@@ -108,15 +106,17 @@ def _keys_to_try(
     return readings
 
 
-def _own_keys(tunes: Tunes) -> tuple[Integers, Integers, Floats]:
-    """Each tune's tonic, scale and mean pitch."""
+def _own_keys(tunes: Tunes) -> tuple[Integers, Integers, list[bool], Floats]:
+    """Each tune's tonic and scale, whether it states them, and its mean pitch."""
     owners = tunes.owners()
     lengths = np.bincount(12 * owners + tunes.pitch % 12, tunes.duration, 12 * len(tunes))
     profiles = lengths.reshape(-1, 12).astype(float).tolist()
     last_pitches = tunes.pitch[tunes.starts[1:] - 1].tolist()
-    keys = [tunes.key(n) or best_key(profiles[n], last_pitches[n]) for n in range(len(tunes))]
+    given = [tunes.key(number) for number in range(len(tunes))]
+    keys = [key or best_key(profiles[n], last_pitches[n]) for n, key in enumerate(given)]
     return (
         np.array([key.tonic for key in keys]),
         np.array([SCALES.index(key.scale) for key in keys]),
+        [key is not None and not key.estimated for key in given],
         np.bincount(owners, tunes.pitch) / tunes.counts,
     )
