@@ -39,7 +39,7 @@ def matrix_report(names: Sequence[str], similarities: Floats, measure: Measure) 
     kept = np.flatnonzero(~np.isnan(apart).all(axis=1))
     if len(kept) < FEWEST_TUNES:
         raise InputError(f"A report needs at least {FEWEST_TUNES} tunes that can be compared.")
-    apart, labels = apart[np.ix_(kept, kept)], [names[number] for number in kept]
+    apart, labels = apart[np.ix_(kept, kept)], [names[number] for number in kept.tolist()]
     distances = _distances(apart, measure)
     order = cluster_order(distances)
     points, fit = classical_scaling(distances)
@@ -92,7 +92,7 @@ def classical_scaling(distances: Floats) -> tuple[Floats, float]:
 def _distances(apart: Floats, measure: Measure) -> Floats:
     """How far each pair is below the top of the scale. A pair with no score is the farthest."""
     top = max(np.nanmax(apart), measure.scale[1] if measure.scale else -np.inf)
-    distances: Floats = top - np.nan_to_num(apart, nan=np.nanmin(apart))
+    distances: Floats = top - np.nan_to_num(apart, nan=float(np.nanmin(apart)))
     np.fill_diagonal(distances, 0)
     return distances
 
@@ -120,7 +120,8 @@ def _heat_map(labels: list[str], scores: Floats, title: str, figure: "Figure") -
 def _map(labels: list[str], points: Floats, figure: "Figure") -> None:
     figure.set_size_inches(WIDTH, 0.75 * WIDTH)
     axes, named = figure.add_subplot(), len(labels) <= MOST_NAMED
-    axes.scatter(*points.T, s=18 if named else 8, color=COLOURS[0], alpha=0.7, linewidths=0)
+    x, y = points.T
+    axes.scatter(x, y, s=18 if named else 8, color=COLOURS[0], alpha=0.7, linewidths=0)
     for label, point in zip(labels, points, strict=True) if named else ():
         axes.annotate(shown(label, 22), point, (3, 3), textcoords="offset points", size=7)
     axes.set(xlabel="Dimension 1", ylabel="Dimension 2")
