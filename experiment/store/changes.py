@@ -29,8 +29,8 @@ _MESSAGES: dict[Change, str] = {
     "Those under way finish the version that they began.",
     "earlier_version": "This is the design of version {number}, so newcomers get that version "
     "again. Those under way finish the version that they began.",
-    "kept": "The study was uploaded after this file was last changed, so the upload was kept. "
-    "To use this file instead, upload it on the dashboard.",
+    "kept": "The stored study differs from this file and is newer, so it was kept. "
+    "To use the file instead, upload it on the dashboard.",
 }
 
 

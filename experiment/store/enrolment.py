@@ -111,11 +111,9 @@ def _wording(study: Study) -> Wording:
 
 
 def asked_texts(study: Study) -> dict[str, str]:
-    """The texts that give answers their meaning: the task, the scale's labels and the questions."""
-    words = study.words
-    task = ("instructions", "rating_prompt", "least_similar", "most_similar")
-    texts = {key: words[key] for key in task}
-    texts |= {f"scale.labels.{point}": label for point, label in study.scale.labels.items()}
+    """The texts that give answers their meaning: the task, its choices and the questions."""
+    texts = {key: study.words[key] for key in ("instructions", "rating_prompt")}
+    texts |= {f"choices.{value}": label for value, label in study.choices if label}
     for question in study.questionnaire:
         texts[f"questions.{question.name}"] = question.prompt
         for value, label in question.choices.items():

@@ -6,7 +6,11 @@ from hashlib import sha256
 from typing import Any
 
 from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import undefer
 
+from experiment.design import sounds as designed
+from experiment.design.participation import Participation
+from experiment.design.plan import Plan
 from experiment.design.study import Study
 from experiment.store.changes import Change, Preview, describe, with_stored_secrets
 from experiment.store.database import db, writing
@@ -60,7 +64,7 @@ def _install(study_file: StudyFile, **listing_columns: Any) -> Preview:
     name = study_file.study.name
     # Mixing is too slow for a transaction, so it is done first.
     same = _same_design(study_file.study)
-    sounds = sound_rows(study_file) if same is None else []
+    sounds = sound_rows(study_file.plan, study_file.banks) if same is None else []
     with writing():
         current = find_version(name)
         study, preview = _decide(study_file.study, same)
@@ -73,7 +77,7 @@ def _install(study_file: StudyFile, **listing_columns: Any) -> Preview:
         if same is None:
             _add_version(study, study_file, preview.number, sounds)
         else:
-            _update_version(db.session.get_one(Version, same), study)
+            _update_version(db.session.get_one(Version, same), study, study_file)
         return preview
 
 
@@ -113,11 +117,26 @@ def _has_runs(version: Version) -> bool:
     return count_runs(Run.version_id == version.id) > 0
 
 
-def _update_version(version: Version, study: Study) -> None:
+def _update_version(version: Version, study: Study, study_file: StudyFile) -> None:
+    around = set(Participation.model_fields)
+    if version.study.model_dump(exclude=around) != study.model_dump(exclude=around):
+        _relabel(version, study_file.plan)
     rules_differ = version.study.exclusion != study.exclusion
     version.definition, version.software = study.model_dump_json(), __version__
     if rules_differ:
         apply_rules(Run.version_id == version.id)
+
+
+def _relabel(version: Version, plan: Plan) -> None:
+    """Take over new labels and spellings, provided that they belong to the very same sounds."""
+    query = select(Sound).filter_by(version_id=version.id).options(undefer(Sound.score))
+    sounds = db.session.scalars(query).all()
+    stored = {sound.name: designed.Sound.from_json(sound.score) for sound in sounds if sound.score}
+    if stored == designed.make_sounds(plan):
+        version.plan = plan.to_json()
+        for sound in sounds:
+            if sound.name in plan.stimuli:
+                sound.columns = plan.stimuli[sound.name].row
 
 
 def _add_version(
@@ -128,12 +147,11 @@ def _add_version(
         number=number,
         design_hash=design_hash(study),
         definition=study.model_dump_json(),
+        plan=study_file.plan.to_json(),
         software=__version__,
     )
-    if study_file.bank:
-        version.bank_sha256 = sha256(study_file.bank).hexdigest()
-        db.session.merge(Bank(sha256=version.bank_sha256, data=study_file.bank))
-        db.session.flush()
+    for data in study_file.banks.values():
+        db.session.merge(Bank(sha256=sha256(data).hexdigest(), data=data))
     db.session.add(version)
     db.session.flush()
     db.session.execute(insert(Sound), [sound | {"version_id": version.id} for sound in sounds])

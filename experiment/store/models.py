@@ -86,7 +86,8 @@ class Version(Table):
     number: Mapped[int]
     design_hash: Mapped[str]
     definition: Mapped[str]  # the study as JSON, with every default spelled out
-    bank_sha256: Mapped[str | None] = mapped_column(ForeignKey("banks.sha256"))
+    # Its stimuli and factors as JSON, so that no later release derives them again.
+    plan: Mapped[str] = mapped_column(deferred=True, server_default="")
     software: Mapped[str]  # the latest release known to mix exactly its sounds
     created_at: Mapped[float] = mapped_column(default=time.time)
 
@@ -96,6 +97,10 @@ class Version(Table):
     def study(self) -> Study:
         """The study's settings."""
         return _parsed(self.definition)
+
+    @property
+    def bank_sha256(self) -> str | None:  # OLD
+        return self.study.bank and self.study.bank.removeprefix("sha256:")
 
 
 _parsed = lru_cache(maxsize=64)(Study.model_validate_json)
@@ -112,8 +117,12 @@ class Sound(Table):
     name: Mapped[str]
     sha256: Mapped[str] = mapped_column(index=True)
     seconds: Mapped[float]
+    # The notes and clicks to mix, as JSON. A headphone test's sound has none.
+    score: Mapped[str | None] = mapped_column(deferred=True)
+    # The seconds at which each of its melodies starts and ends.
+    melodies: Mapped[list[list[float]] | None] = mapped_column(JSON(none_as_null=True))
     columns: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
-    # For an attention check, the ratings that pass it.
+    # The choices that are right, for an attention check or a task that has right answers.
     passing: Mapped[list[int] | None] = mapped_column(JSON(none_as_null=True))
 
     version: Mapped[Version] = relationship()

@@ -80,8 +80,7 @@ class Progress:
     def levels(self) -> dict[str, list[tuple[Any, int, int]]]:
         """For each factor, each level with its completers who are kept and its runs under way."""
         counts = {}
-        cells = [cell._asdict() for cell in plan_of(self.version).cells]
-        for factor, levels in {f: sorted({c[f] for c in cells}) for f in cells[0]}.items():
+        for factor, levels in plan_of(self.version).factors.items():
             kept = Counter(person.run.assignment.get(factor) for person in self.kept)
             active = Counter(person.run.assignment.get(factor) for person in self.active)
             counts[factor] = [(level, kept[level], active[level]) for level in levels]

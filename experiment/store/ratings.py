@@ -155,6 +155,5 @@ def _trials_query(count: int) -> Executable:
 
 
 @once_per_version
-def _choices(version_id: int) -> range:
-    scale = db.session.get_one(Version, version_id).study.scale
-    return range(scale.lowest, scale.highest + 1)
+def _choices(version_id: int) -> set[int]:
+    return {choice.value for choice in db.session.get_one(Version, version_id).study.choices}

@@ -2,15 +2,16 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate
 from random import Random
-from typing import Any, Literal
+from typing import Literal
 
 from sqlalchemy import Integer, Text, case, cast, func, insert, select
 
-from experiment.design.balance import Cell, Peers, choose_assignment, idle_weight
+from experiment.design.balance import Peers, choose_assignment, idle_weight
+from experiment.design.stimulus import Assignment
 from experiment.store.database import db, writing
 from experiment.store.models import Ending, Run, Trial, Version
 from experiment.store.places import holds_a_place, under_way, why_turned_away
@@ -53,7 +54,7 @@ def changing(token: str) -> Iterator[Run]:
         yield run
 
 
-def start(run: Run, assignment: Mapping[str, Any] | None = None) -> None:
+def start(run: Run, assignment: Assignment | None = None) -> None:
     """Assign a screened run, and write down every trial that it will have.
 
     Only a simulated listener may bring its own `assignment`.
@@ -63,14 +64,13 @@ def start(run: Run, assignment: Mapping[str, Any] | None = None) -> None:
     if stage_of(run) != "instructions":
         raise Refused("conflict", "The questions and headphone tests come first.")
     plan = plan_of(run.version)
-    assignments = [cell._asdict() for cell in plan.cells]
     if assignment is None:
         assignment = choose_assignment(
-            assignments, _peers(run), Random(run.seed), ["transposition_set"]
+            plan.assignments, _peers(run), Random(run.seed), plan.primary_factors
         )
-    elif run.source != "simulated" or assignment not in assignments:
+    elif run.source != "simulated" or assignment not in plan.assignments:
         raise Refused("invalid", "This run cannot have that assignment.")
-    schedule = plan.schedule(Cell(**assignment), run.seed)
+    schedule = plan.schedule(assignment, run.seed)
     run.assignment, run.started_at = dict(assignment), time.time()
     run.training, run.trial_count = list(schedule.training), len(schedule.trials)
 

@@ -1,79 +1,34 @@
-"""A study's sounds: hashed when it is installed, and encoded into a disk cache on first use."""
+"""A study's sounds: stored as notes when it is installed, and mixed into a cache on first use."""
 
 import threading
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy import select
+from sqlalchemy.orm import undefer
 
 from experiment.audio import bank, headphones
-from experiment.audio.files import encode, samples_hash
+from experiment.audio.files import Samples, encode, samples_hash
 from experiment.audio.mixer import mix
+from experiment.design import sounds as designed
 from experiment.design.plan import Plan
-from experiment.design.stimuli import passes_check
-from experiment.design.study import Study
 from experiment.files.writing import atomic_write
 from experiment.store.database import db
 from experiment.store.instance import instance_folder
 from experiment.store.models import Bank, Sound, Version
-from experiment.store.studies import once_per_version, sounds_of
-from experiment.store.studies import plan_of as plan_of
-from experiment.study_file.loading import StudyFile
+from experiment.store.studies import once_per_version
+from experiment.store.studies import plan_of as plan_of  # OLD
 from experiment.version import __version__
 
 Format = Literal["flac", "wav"]
+Row = dict[str, Any]
 
 # Requests for one sound queue behind one of these, so that only the first renders it.
 _rendering = [threading.Lock() for _ in range(64)]
-
-
-class Recipe(NamedTuple):
-    seconds: float
-    render: Callable[[], NDArray[np.int16]]
-
-
-def _recipes(study: Study, plan: Plan, notes: bank.Bank) -> dict[str, Recipe]:
-    recipes = {
-        name: Recipe(score.seconds, partial(mix, score, notes))
-        for name, score in plan.scores.items()
-    }
-    for name in study.headphones.tests:
-        for sound in map(headphones.SOUNDS.__getitem__, headphones.TESTS[name].sound_names):
-            recipes[sound.name] = Recipe(sound.seconds, sound.render)
-    return recipes
-
-
-def sound_rows(study_file: StudyFile) -> list[dict[str, object]]:
-    """The rows of the sounds table for a study."""
-    study, plan = study_file.study, Plan(study_file.study)
-    lowest, highest = study.scale.lowest, study.scale.highest
-    rows: list[dict[str, object]] = []
-    for name, recipe in _recipes(study, plan, bank.load_bank(study_file.bank)).items():
-        row = {"name": name, "sha256": samples_hash(recipe.render()), "seconds": recipe.seconds}
-        stimulus = plan.stimuli.get(name)
-        row["columns"] = stimulus.columns() if stimulus else None
-        row["passing"] = None
-        if stimulus and stimulus.expects:
-            ratings = range(lowest, highest + 1)
-            row["passing"] = [
-                r for r in ratings if passes_check(stimulus.expects, r, lowest, highest)
-            ]
-        rows.append(row)
-    return rows
-
-
-def still_plays(version: Version) -> bool:
-    """Whether this release mixes exactly the sounds that the version was stored with."""
-    if version.software == __version__:
-        return True
-    sounds = sounds_of(version).values()
-    return all(samples_hash(_render(sound)) == sound.sha256 for sound in sounds)
 
 
 class Playable(NamedTuple):
@@ -82,6 +37,45 @@ class Playable(NamedTuple):
     id: int
     sha256: str
     seconds: float
+    melodies: list[list[float]]
+
+
+def sound_rows(plan: Plan, banks: Mapping[str, bytes]) -> list[Row]:
+    """The rows of the sounds table for a study. Each sound is mixed once, for its hash."""
+    loaded = {name: bank.load_bank(banks[name] if name else None) for name in (None, *banks)}
+    rows = []
+    for name, sound in designed.make_sounds(plan).items():
+        stimulus = plan.stimuli.get(name)
+        rows.append(
+            {
+                "name": name,
+                "sha256": samples_hash(mix(sound.score, loaded[sound.bank])),
+                "seconds": sound.seconds,
+                "score": sound.to_json(),
+                "melodies": sound.spans,
+                "columns": stimulus.row if stimulus else None,
+                "passing": stimulus.correct if stimulus else None,
+            }
+        )
+    for test in dict.fromkeys(plan.study.headphones.tests):
+        for name in headphones.TESTS[test].sound_names:
+            tones = headphones.SOUNDS[name]
+            row = {"name": name, "sha256": samples_hash(tones.render()), "seconds": tones.seconds}
+            rows.append(dict.fromkeys(rows[0]) | row)
+    return rows
+
+
+def still_plays(version: Version) -> bool:
+    """Whether this release mixes exactly the sounds that the version was stored with."""
+    if version.software == __version__:
+        return True
+    query = select(Sound).filter_by(version_id=version.id).options(undefer(Sound.score))
+    return all(samples_hash(_render(sound)) == sound.sha256 for sound in db.session.scalars(query))
+
+
+def banks_of(version: Version) -> dict[str, bytes]:
+    """The version's own note banks, by the names that its study gives them."""
+    return {name: _bank_data(name) for name in version.study.bank_hashes}
 
 
 def sound_index(version: Version) -> dict[str, Playable]:
@@ -91,15 +85,15 @@ def sound_index(version: Version) -> dict[str, Playable]:
 
 @once_per_version
 def _sound_index(version_id: int) -> dict[str, Playable]:
-    query = select(Sound.name, Sound.id, Sound.sha256, Sound.seconds)
+    query = select(Sound.name, Sound.id, Sound.sha256, Sound.seconds, Sound.melodies)
     rows = db.session.execute(query.filter_by(version_id=version_id))
-    return {name: Playable(id, sha256, seconds) for name, id, sha256, seconds in rows}
+    return {row.name: Playable(row.id, row.sha256, row.seconds, row.melodies or []) for row in rows}
 
 
 def playable(version: Version, names: Iterable[str]) -> list[dict[str, object]]:
     """What a page needs to play the named sounds. The names themselves would give trials away."""
     sounds = map(sound_index(version).__getitem__, names)
-    return [{"sound": sound.sha256, "seconds": sound.seconds} for sound in sounds]
+    return [{"sound": s.sha256, "seconds": s.seconds, "melodies": s.melodies} for s in sounds]
 
 
 def audio_file(sha256: str, format: Format) -> bytes | None:
@@ -122,16 +116,20 @@ def audio_file(sha256: str, format: Format) -> bytes | None:
         return data
 
 
-def _render(sound: Sound) -> NDArray[np.int16]:
-    if sound.name in headphones.SOUNDS:
+def _render(sound: Sound) -> Samples:
+    if sound.score is None:
         return headphones.SOUNDS[sound.name].render()
-    version = sound.version
-    return mix(plan_of(version).scores[sound.name], _stored_bank(version.bank_sha256))
+    stored = designed.Sound.from_json(sound.score)
+    return mix(stored.score, _stored_bank(stored.bank))
 
 
 @lru_cache(maxsize=4)
-def _stored_bank(sha256: str | None) -> bank.Bank:
-    return bank.load_bank(db.session.get_one(Bank, sha256).data if sha256 else None)
+def _stored_bank(name: str | None) -> bank.Bank:
+    return bank.load_bank(_bank_data(name) if name else None)
+
+
+def _bank_data(name: str) -> bytes:
+    return db.session.get_one(Bank, name.removeprefix("sha256:")).data
 
 
 def _read_cached(path: Path) -> bytes | None:
@@ -146,7 +144,7 @@ def _read_cached(path: Path) -> bytes | None:
 
 def _write_cached(path: Path, data: bytes) -> None:
     with suppress(OSError):  # a full disk must not stop the sound
-        path.parent.mkdir(exist_ok=True)  # but an instance folder that has gone must stay gone
+        path.parent.mkdir(exist_ok=True)  # fails if the instance has gone, which must stay gone
         with atomic_write(path) as unfinished:
             unfinished.write_bytes(data + _checksum(data))
 

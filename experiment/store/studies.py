@@ -1,14 +1,13 @@
 """The studies in the instance: their versions, and whether newcomers are let in."""
 
 from collections.abc import Callable
-from functools import lru_cache, wraps
+from functools import wraps
 from typing import TypeVar
 
 from flask import current_app
 from sqlalchemy import delete, exists, select
 
 from experiment.design.plan import Plan
-from experiment.design.study import Study
 from experiment.errors import InputError
 from experiment.store.database import db, writing
 from experiment.store.models import Listing, Run, Sound, StudyStatus, Version
@@ -54,13 +53,12 @@ def sounds_of(version: Version) -> dict[str, Sound]:
 
 
 def plan_of(version: Version) -> Plan:
-    """The version's stimuli, factors and schedules."""
-    return _plan(version.definition)
-
-
-@lru_cache(maxsize=32)
-def _plan(definition: str) -> Plan:
-    return Plan(Study.model_validate_json(definition))
+    """The version's stimuli, factors and schedules, as they were stored."""
+    plans: dict[int, Plan] = current_app.extensions.setdefault("plans", {})
+    plan = plans.get(version.id)
+    if plan is None or plan.study is not version.study:  # its settings or labels have changed
+        plan = plans[version.id] = Plan.from_json(version.study, version.plan)
+    return plan
 
 
 def once_per_version(function: Callable[[int], T]) -> Callable[[int], T]:

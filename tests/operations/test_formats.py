@@ -68,12 +68,9 @@ def test_the_migrations_make_exactly_the_declared_tables(database, site):
 def test_a_kept_database_of_each_format_opens_resumes_and_exports(
     database, format, tmp_path, melodylab
 ):
-    (folder := tmp_path / "instance").mkdir()
-    file = folder / "melodylab.sqlite" if database == "sqlite" else tmp_path / "backup"
-    with closing(sqlite3.connect(file)) as connection:
-        connection.executescript(kept_database.path(format).read_text(encoding="utf-8"))
-    if database == "postgresql":
-        assert melodylab("restore", file, "--instance", folder).exit_code == 0
+    script = kept_database.path(format).read_text(encoding="utf-8")
+    folder, opening = old_instance(database, tmp_path, melodylab, script)
+    assert opening.exit_code == 0, opening.output
 
     with closing(Site(folder)) as site:
         finished, halfway = site.visitor(), site.visitor()
@@ -90,6 +87,50 @@ def test_a_kept_database_of_each_format_opens_resumes_and_exports(
     assert "".join(row["rating"] for row in rows) == "2345" + "5411" + "3333"
     assert [row["age"] for row in rows[::4]] == ["23", "", "40"]
     assert {row["completed"] for row in rows} == {"true"}
+
+
+def old_instance(database, tmp_path, melodylab, script):
+    """The folder of an instance with this content, and the result of first opening it."""
+    (folder := tmp_path / "instance").mkdir()
+    file = folder / "melodylab.sqlite" if database == "sqlite" else tmp_path / "backup"
+    with closing(sqlite3.connect(file)) as connection:
+        connection.executescript(script)
+    command = ["password"] if database == "sqlite" else ["restore", file]
+    return folder, melodylab(*command, "--instance", folder)
+
+
+def test_format_1_keeps_what_this_release_would_read_differently(database, tmp_path, melodylab):
+    """Bar lines, estimated keys, a language, SONA's server-side URL and the first Huggins test."""
+    script = kept_database.path("1_varied").read_text(encoding="utf-8")
+    folder, opening = old_instance(database, tmp_path, melodylab, script)
+    assert opening.exit_code == 0, opening.output
+    with closing(Site(folder)) as site:
+        for row in site.sql("SELECT sha256 FROM sounds"):
+            assert site.client.get(f"/audio/{row['sha256']}.wav").status_code == 200
+        under_way, in_test, failed = (site.visitor("pairs") for _ in range(3))
+        under_way.token, in_test.token, failed.token = "1" * 32, "2" * 32, "3" * 32
+        under_way.trials = under_way.state["trials"]
+        assert under_way.finish().state["exit"]["url"] == (
+            "https://uni.example/webstudy_credit.aspx"
+            "?experiment_id=1&credit_token=abc&survey_code=4711"
+        )
+        assert (under_way.state["version"], failed.state["reason"]) == (1, "headphones")
+        drawn = [sound["sound"][:4] for sound in in_test.state["headphones"]["sounds"]]
+        assert drawn == ["c69f", "94bf", "0de2", "fb96", "de2d", "46bc"]
+        assert site.visitor("pairs").consent().json["refused"] == "paused"
+        pilot = site.visitor("pairs").start(source="pilot", pilot_token=site.pilot_token)
+        assert pilot.finish().state["version"] == 2
+        excluded = [(row["study_version"], row["excluded"]) for row in site.exported("pairs")]
+    assert excluded == [("1", "false")] * 5 + [("2", "true")] * 5
+
+
+def test_a_sound_that_cannot_be_made_again_stops_the_migration(tmp_path, melodylab):
+    script = kept_database.path(1).read_text(encoding="utf-8").replace("'cf9de9f1", "'00000000")
+    folder, opening = old_instance("sqlite", tmp_path, melodylab, script)
+    assert '"major1_note2_up1_t0" of tiny version 1' in opening.stderr
+    with closing(sqlite3.connect(folder / "melodylab.sqlite")) as connection:
+        assert connection.execute("SELECT * FROM alembic_version").fetchall() == [("1",)]
+        assert connection.execute("SELECT count(rating) FROM trials").fetchall() == [(6,)]
 
 
 def test_a_migration_keeps_the_data_and_first_backs_it_up(

@@ -80,7 +80,7 @@ def test_the_code_comes_only_with_the_last_missing_rating(site):
 def test_a_trial_tells_the_browser_nothing_of_its_condition(site):
     site.add(identical_checks=1, repeats=1)
     for trial in site.visitor().start().trials:
-        assert set(trial) == {"number", "block", "rated", "sound", "seconds"}
+        assert set(trial) == {"number", "block", "rated", "sound", "seconds", "melodies"}
 
 
 def test_an_id_with_no_ratings_starts_afresh_and_keeps_one_place(site):

@@ -63,9 +63,10 @@ def study(name: str) -> Json:
     return {
         "design_hash": version.design_hash,
         "consent_sha256": version.study.consent_hash,
-        "scale": [version.study.scale.lowest, version.study.scale.highest],
-        "assignments": [cell._asdict() for cell in plan_of(version).cells],
-        "primary_factors": ["transposition_set"],
+        "task": version.study.task,
+        "choices": [choice.value for choice in version.study.choices],
+        "assignments": plan_of(version).assignments,
+        "primary_factors": plan_of(version).primary_factors,
     }
 
 

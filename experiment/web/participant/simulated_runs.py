@@ -68,7 +68,8 @@ def simulate_runs(
     """
     server, population, route = Server(url), Population(seed), f"studies/{quote(name, safe='')}"
     study = server.ask(route, "", retries=_PERSISTENT.new(total=3))
-    lowest, highest = study.pop("scale")
+    study.pop("task")
+    lowest, *_, highest = study.pop("choices")
     rng, cells, primary = Random(seed), study.pop("assignments"), study.pop("primary_factors")
     assignments = balanced_round(cells, participants, rng, primary)
     consent = study | {"source": "simulated", "pilot_token": pilot_token}
@@ -84,7 +85,11 @@ def simulate_runs(
             rating = {
                 "trial": trial["number"],
                 "sound": trial["sound"],
-                "rating": listener.rate(trial["columns"], (lowest, highest), trial["expects"]),
+                "rating": listener.rate(
+                    trial["columns"],
+                    (lowest, highest),
+                    trial["passing"] and ("same" if highest in trial["passing"] else "different"),
+                ),
                 "response_ms": listener.response_ms(),
             }
             server.ask("run/ratings", token, rating)

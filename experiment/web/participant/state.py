@@ -36,9 +36,7 @@ def state_of(run: Run) -> dict[str, Any]:
     if stage == "headphones" and (attempt := next_attempt(run)):
         state["headphones"] = _headphone_test(run, attempt)
     if stage in ("training", "rating"):
-        state["training"] = playable(run.version, run.training)
-        state["trained"] = run.trained
-        state["trials"] = _trials(run)
+        state |= _listening(run)
     return state
 
 
@@ -64,17 +62,31 @@ def _exit(run: Run, stage: str) -> Exit:
     return Exit()
 
 
+def _listening(run: Run) -> dict[str, Any]:
+    study = run.version.study
+    own = study.for_assignment(run.assignment)
+    return {
+        "instructions": own.words["instructions"] if study.instructions_differ else None,
+        "training": playable(run.version, run.training),
+        "trained": run.trained,
+        "replays": study.replays,
+        "trials": _trials(run),
+    }
+
+
 def _trials(run: Run) -> list[dict[str, Any]]:
-    query = (
-        select(Trial.number, Trial.block, Trial.response.is_not(None).label("rated"))
-        .add_columns(Sound.sha256.label("sound"), Sound.seconds)
-        .join(Sound, Sound.id == Trial.sound_id)
-        .where(Trial.run_id == run.id)
-        .order_by(Trial.number)
-    )
-    if run.source != "simulated":
-        return [row._asdict() for row in db.session.execute(query)]
-    # Simulated listeners rate from the stimulus's columns, so send those.
-    stimuli = plan_of(run.version).stimuli
-    rows = db.session.execute(query.add_columns(Sound.name, Sound.columns))
-    return [row._asdict() | {"expects": stimuli[row.name].expects} for row in rows]
+    query = select(Trial.number, Trial.block, Trial.type, Trial.response, Sound.name).join(Sound)
+    rows = db.session.execute(query.where(Trial.run_id == run.id).order_by(Trial.number)).all()
+    stimuli, feedback = plan_of(run.version).stimuli, run.version.study.feedback
+    trials = []
+    for row, sound in zip(rows, playable(run.version, (row.name for row in rows)), strict=True):
+        trial = {"number": row.number, "block": row.block, "rated": row.response is not None}
+        trial |= sound
+        stimulus = stimuli[row.name]
+        if feedback and row.type == "practice" and stimulus.correct:
+            trial["correct"] = stimulus.correct[0]
+        if run.source == "simulated":  # it answers from the stimulus's columns, so send those
+            trial["columns"] = stimulus.row | run.assignment
+            trial["passing"] = stimulus.correct if row.type == "check" else None
+        trials.append(trial)
+    return trials

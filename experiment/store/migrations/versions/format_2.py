@@ -1,9 +1,22 @@
 """Format 2: studies that stand on their own, any task or factor, groups, and lasting erasures."""
 
+import json
+import re
 import time
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
+
+from experiment.audio.bank import load_bank
+from experiment.audio.files import samples_hash
+from experiment.audio.headphones import SOUNDS
+from experiment.audio.mixer import mix
+from experiment.design.plan import Plan
+from experiment.design.sounds import make_sounds
+from experiment.design.study import Study, from_format_1
+from experiment.errors import InputError
+from experiment.store.installing import design_hash
 
 revision = "2"
 down_revision = "1"
@@ -14,6 +27,7 @@ FACTORS = ("transposition_set", "block_order", "subset")  # columns of `runs` in
 def upgrade() -> None:
     _create_tables()
     _upgrade_studies()
+    _upgrade_versions()
     _upgrade_runs()
     _upgrade_trials()
     if op.get_bind().dialect.name == "postgresql":
@@ -62,6 +76,79 @@ def _upgrade_studies() -> None:
     # Format 1 did not say which studies were uploaded, so any of a lab's own may have been.
     uploaded = sa.text("UPDATE studies SET uploaded_at = :now WHERE NOT built_in")
     op.execute(uploaded.bindparams(now=time.time()))
+
+
+def _upgrade_versions() -> None:
+    op.add_column("versions", sa.Column("plan", sa.Text(), nullable=False, server_default=""))
+    op.add_column("sounds", sa.Column("score", sa.Text()))
+    op.add_column("sounds", sa.Column("melodies", sa.JSON()))
+    connection = op.get_bind()
+    for version in connection.execute(sa.text("SELECT * FROM versions")).all():
+        study = _study(version.definition)
+        plan = _plan(version.id, study)
+        _store_scores(version, plan)
+        connection.execute(
+            sa.text(
+                "UPDATE versions SET definition = :definition, design_hash = :hash, plan = :plan "
+                "WHERE id = :id"
+            ),
+            {
+                "definition": study.model_dump_json(),
+                "hash": design_hash(study),
+                "plan": plan.to_json(),
+                "id": version.id,
+            },
+        )
+    with op.batch_alter_table("versions", table_kwargs={"sqlite_autoincrement": True}) as table:
+        table.drop_column("bank_sha256")  # the study itself names its banks
+
+
+def _study(definition: str) -> Study:
+    keys = json.loads(definition)
+    if keys["language"].lower().split("-")[0] != "en":
+        keys["translation"] = False  # its participants have been reading English
+    # SONA's server-side URL is refused now. The client-side one has the same parameters.
+    if url := keys["recruitment"]["sona_url"]:
+        server_side = r"(?i)(/services)?/SonaAPI\.svc[^?]*"
+        keys["recruitment"]["sona_url"] = re.sub(server_side, "/webstudy_credit.aspx", url)
+    return from_format_1(json.dumps(keys))
+
+
+def _plan(version_id: int, study: Study) -> Plan:
+    """Each stimulus keeps the cells that it has had in the tables, such as its spelling."""
+    sounds = sa.table(
+        "sounds", *map(sa.column, ("version_id", "name")), sa.column("columns", sa.JSON())
+    )
+    query = sa.select(sounds.c["name", "columns"]).where(sounds.c.version_id == version_id)
+    plan = Plan(study)
+    for name, cells in op.get_bind().execute(query):
+        if name in plan.stimuli:
+            plan.stimuli[name].row.update(cells)
+    return plan
+
+
+def _store_scores(version: sa.Row[Any], plan: Plan) -> None:
+    """Format 1 derived each sound when it was needed. Derive them once more, and check each."""
+    connection, made = op.get_bind(), make_sounds(plan)
+    own_bank = sa.text("SELECT data FROM banks WHERE sha256 = :sha256")
+    data = connection.scalar(own_bank, {"sha256": version.bank_sha256})
+    bank = load_bank(data and bytes(data))
+    columns = map(sa.column, ("version_id", "name", "sha256", "score"))
+    sounds = sa.table("sounds", *columns, sa.column("melodies", sa.JSON()))
+    its_own = sounds.c.version_id == version.id
+    stored = dict(connection.execute(sa.select(sounds.c["name", "sha256"]).where(its_own)).all())
+    hashes = {name: samples_hash(mix(sound.score, bank)) for name, sound in made.items()}
+    hashes |= {name: samples_hash(SOUNDS[name].render()) for name in stored.keys() & SOUNDS}
+    if differing := sorted(name for name, _ in hashes.items() ^ stored.items()):
+        raise InputError(
+            f'This release cannot make the sound "{differing[0]}" of {version.name} version '
+            f"{version.number} exactly as its participants heard it, so the database was left "
+            f"untouched. Go on using melodylab {version.software} for it, and report this fault."
+        )
+    connection.execute(
+        sounds.update().where(its_own, sounds.c.name == sa.bindparam("sound")),
+        [{"sound": name, "score": s.to_json(), "melodies": s.spans} for name, s in made.items()],
+    )
 
 
 def _upgrade_runs() -> None:
