@@ -14,8 +14,9 @@ from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import C_MAJOR, KEYS, Key
 from experiment.music.melody import Melody, Note
 from experiment.music.notation.bars import write_bars
-from experiment.music.notation.engraving import MAX_NOTES, staff_svg
-from experiment.music.notation.mei import ACCENT, MARK, write_mei
+from experiment.music.notation.engraving import MAX_NOTES, NARROW, staff_html, staff_svg
+from experiment.music.notation.mei import ACCENT, MARK, PASSAGE, write_mei
+from experiment.music.reading import melody_from_bytes
 
 PRINTED = parse_melody("G4 F4 G4 A4 F4 E4 D4 C4")
 METRES = st.sampled_from([(4, 4), (3, 4), (2, 2), (6, 8), (7, 8), (12, 8), (5, 16), (6, 4), (1, 1)])
@@ -26,7 +27,7 @@ def rhythm(melody):
     """Bars in shorthand: 4. is a dotted quarter, r8 a rest, ~ a tie, and 8/3 is in a triplet."""
     words, last = [], None
     for bar in write_bars(parse_melody(melody) if isinstance(melody, str) else melody):
-        for note, _, value, dots, tuplet in bar:
+        for note, _, value, dots, tuplet in bar.symbols:
             kind = "r" if note is None else "~" * (note == last)
             words.append(f"{kind}{value}{'.' * dots}" + (f"/{tuplet.notes}" if tuplet else ""))
             last = note
@@ -64,7 +65,12 @@ def melody_of(events, metre):
         ("C4:4/3 D4:4/3 E4:4/3", "2/3 2/3 2/3"),
         ("C4:.2 D4:.2 E4:.2 F4:.2 G4:.2 A4:3", "16/5 16/5 16/5 16/5 16/5 2."),
         ("3/4 r:2 D4:1 G4:3 A4:2", "4 | 2. | 2"),
-        ("r:1 C4:3 D4:4", "r4 2. | 1"),
+        ("r:1 C4:3 D4:4", "2. | 1"),
+        ("r:1 C4:3 | D4:4", "r4 2. | 1"),
+        ("3/4 G4:1 A4:1 | C5:2 E5:1 | C5:1", "4 4 | 2 4 | 4"),
+        ("C4:1 D4:2/3 E4:2/3 F4:2/3 G4:1", "4 4/3 4/3 4/3 4"),
+        ("A4 G4:1/6 F4:1/6 E4:1/6 F4:4/3 E4:1/3 D4:1/3 C4:1", "8 16/3 16/3 16/3 4 ~8/3 8/3 8/3 4"),
+        ("C4:1.. D4:1/4 E4:2", "4.. 16 2"),
         ("6/8 C4:1 D4:1 E4:1 F4:2", "4 8 ~8 4 | 4. ~8 r8 r8"),
     ],
 )
@@ -102,6 +108,40 @@ def test_key_signature(key, signature):
 )
 def test_an_accidental_holds_for_its_bar_and_octave(names, key, accidentals):
     assert glyphs(staff_svg(parse_melody(names), Key.parse(key)), "accid") == accidentals
+
+
+def test_notes_are_drawn_as_they_were_spelled():
+    assert glyphs(staff_svg(parse_melody("G4 F#4 G4 Gb4"), C_MAJOR), "accid") == [SHARP, FLAT]
+
+
+def test_a_change_of_metre_is_drawn():
+    melody = melody_from_bytes(b"X:1\nM:3/4\nL:1/4\nK:Ddor\nDEF|GAB|[M:2/4]cB|A2|]", "a.abc")
+    assert rhythm(melody) == "4 4 4 | 4 4 4 | 4 4 | 2"
+    assert len(drawn(staff_svg(melody), "meterSig")) == 2
+    assert glyphs(staff_svg(melody), "keySig") == []
+
+
+def test_a_passage_late_in_a_long_melody_is_drawn_marked_and_numbered():
+    svg = staff_svg(parse_melody("C4:1 D4:1 E4:1 F4:1 " * 500), passage=range(1201, 1207))
+    numbers = ["".join(number.itertext()).strip() for number in drawn(svg, "mNum")]
+    assert numbers == ["299", "300", "301", "302", "303", "304"]
+    coloured = [n for n, note in enumerate(drawn(svg, "note")) if note.get("color") == PASSAGE]
+    assert coloured == [9, 10, 11, 12, 13, 14]
+    assert drawn(svg, "bracketSpan")
+
+
+def test_on_a_phone_staves_wrap_and_keep_their_size():
+    melody = parse_melody("C4 E4 G4 E4 " * 8)
+    wide, narrow = staff_svg(melody), staff_svg(melody, width=NARROW)
+    assert ElementTree.fromstring(narrow).get("width") == f"{NARROW}px"
+    assert len(drawn(narrow, "system")) > len(drawn(wide, "system"))
+    picture = staff_html(melody, alt='a "tune"')
+    assert "<source media=" in picture
+    assert 'alt="a &quot;tune&quot;"' in picture
+
+
+def test_the_picture_brings_its_own_paper_to_a_dark_page():
+    assert ElementTree.fromstring(staff_svg(PRINTED))[0].get("fill") == "white"
 
 
 def test_the_clef_follows_the_range():
@@ -177,7 +217,7 @@ def reader():
 @given(st.lists(WRITTEN, min_size=1, max_size=12), METRES)
 def test_verovio_reads_back_the_rhythm_that_was_written(reader, events, metre):
     melody = melody_of(events, metre)
-    reader.loadData(write_mei(melody, C_MAJOR, ()))
+    reader.loadData(write_mei(melody))
     times = {name: at["qstamp"] for at in reader.renderToTimemap() for name in at.get("on", [])}
     read = [times[f"note{index}-0"] - times["note0-0"] for index in range(len(melody))]
     meant = [note.onset - melody.notes[0].onset for note in melody.notes]

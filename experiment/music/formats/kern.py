@@ -156,7 +156,7 @@ def _read_token(token: str, spine: _Spine, staff: Staff) -> None:
             ticks = length or notes[0].length or 0
             sounding = staff.add(*pitch, spine.time, ticks, spine.voice, tied_from=tied_from)
             if tied_on:
-                staff.tie(sounding)
+                staff.tie(sounding, spine.voice)
     spine.time += notes[0].length or 0 if notes else 0
 
 

@@ -192,18 +192,19 @@ class _PartReader:
         if alteration % 1:
             self.staff.warnings.append("Microtones were rounded to the nearest semitone.")
         ties = [tie.get("type") for tag in ("tie", "tied") for tie in note.iter(tag)]
-        voice = note.findtext("voice", "")
+        label = note.findtext("voice", "").strip()
+        voice = int(label) if label.isdecimal() else 1
         sounding = self.staff.add(
             _LETTERS[pitch.findtext("step", "").strip().upper()],
             round(alteration),
             int(pitch.findtext("octave", "")),
             onset,
             length,
-            int(voice) if voice.isdecimal() else 1,
+            voice,
             tied_from="stop" in ties,
         )
         if "start" in ties:
-            self.staff.tie(sounding)
+            self.staff.tie(sounding, voice)
 
     def _read_attributes(self, attributes: Element) -> None:
         if divisions := attributes.findtext("divisions"):

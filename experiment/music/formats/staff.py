@@ -32,8 +32,8 @@ class Staff:
         self.voices: defaultdict[int, list[Span]] = defaultdict(list)
         self.bars: list[Bar] = []
         self.signature: Signature | None = None  # as it sounds at the first note
-        self._latest: dict[int, tuple[list[Span], int]] = {}  # the last note of each pitch
-        self._tied: set[int] = set()
+        self._latest: dict[int, dict[int, int]] = {}  # by pitch and voice, the last note's index
+        self._tied: set[tuple[int, int]] = set()  # pitches and voices
         self._ending: int | None = None
 
     def set_key(self, sharps: int, mode: Mode | None, *, preset: bool = False) -> None:
@@ -75,27 +75,28 @@ class Staff:
             return pitch
         if not self._latest and self.key:
             self.signature = self.key._replace(sharps=_simplest(self.key.sharps + fifths))
-        if (tied_from or pitch in self._tied) and pitch in self._latest:
-            self._tied.discard(pitch)
-            spans, index = self._latest[pitch]
-            if abs(spans[index].end - start) <= _TOUCHING:
-                spans[index] = spans[index]._replace(end=start + length)
-                return pitch
+        latest = self._latest.setdefault(pitch, {})
+        if tied_from or (pitch, voice) in self._tied:
+            self._tied.discard((pitch, voice))
+            for own in (voice, *latest) if tied_from else (voice,):  # a tie may change its voice
+                if own in latest and abs(self.voices[own][latest[own]].end - start) <= _TOUCHING:
+                    self.lengthen(pitch, own, start + length - self.voices[own][latest[own]].end)
+                    return pitch
         spelling = _SPELLINGS.get((2 * letter + 1) % 7 - 1 + 7 * alteration + fifths)
         spans = self.voices[voice]
-        self._latest[pitch] = spans, len(spans)
+        latest[voice] = len(spans)
         spans.append(Span(start, start + length, pitch, spelling))
-        if len(spans) > MAX_SCORE_NOTES:
+        if len(spans) > MAX_SCORE_NOTES or len(self.voices) > MAX_STAVES:
             raise InputError(TOO_MANY)
         return pitch
 
-    def tie(self, pitch: int) -> None:
-        """Tie the last note of a sounding pitch to the next."""
-        self._tied.add(pitch)
+    def tie(self, pitch: int, voice: int) -> None:
+        """Tie a voice's last note of a sounding pitch to the next."""
+        self._tied.add((pitch, voice))
 
-    def lengthen(self, pitch: int, ticks: int) -> None:
-        """Make the last note of a sounding pitch longer or shorter."""
-        spans, index = self._latest[pitch]
+    def lengthen(self, pitch: int, voice: int, ticks: int) -> None:
+        """Make a voice's last note of a sounding pitch longer or shorter."""
+        spans, index = self.voices[voice], self._latest[pitch][voice]
         spans[index] = spans[index]._replace(end=spans[index].end + ticks)
 
     def start_ending(self, *, first: bool) -> None:
@@ -106,18 +107,14 @@ class Staff:
 
     def _rewind(self, time: int) -> None:
         self.time = time
-        self._latest = {
-            pitch: (spans, index)
-            for pitch, (spans, index) in self._latest.items()
-            if spans[index].start < time
-        }
-        for spans in self.voices.values():
+        for voice, spans in self.voices.items():
             while spans and spans[-1].start >= time:
-                spans.pop()
-            if spans and spans[-1].end > time:  # it was tied into the ending
-                spans[-1] = spans[-1]._replace(end=time)
-                self._latest[spans[-1].pitch] = spans, len(spans) - 1
-                self._tied.add(spans[-1].pitch)
+                self._latest[spans.pop().pitch].pop(voice, None)
+            if spans:
+                self._latest[spans[-1].pitch][voice] = len(spans) - 1
+                if spans[-1].end > time:  # it was tied into the ending
+                    spans[-1] = spans[-1]._replace(end=time)
+                    self.tie(spans[-1].pitch, voice)
         while self.bars and self.bars[-1].start > time:
             self.bars.pop()
 

@@ -1,71 +1,144 @@
 """Staff notation as an SVG picture, engraved by verovio."""
 
 import re
+from base64 import b64encode
+from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cache, lru_cache
+from html import escape
 from importlib.resources import files
+from operator import attrgetter
 from threading import Lock
 from typing import Any
 
 import verovio
 
-from experiment.music.key import Key, estimate_key
-from experiment.music.melody import Melody, Note
-from experiment.music.notation.grid import cell_length
+from experiment.music.key import Key
+from experiment.music.melody import ROUNDING, Melody
 from experiment.music.notation.mei import write_mei
 
+WIDE, NARROW = 720, 300  # CSS pixels, for a desktop and for a phone
 MAX_NOTES = 500
-MAX_BEATS = 1000
+MAX_BARS = 250
+BARS_AROUND = 2  # on each side of a passage
 
+_SCALE = 40  # percent
 _OPTIONS = {
     "inputFrom": "mei",
-    "scale": 40,
-    "pageWidth": 1800,  # 720 pixels at this scale
+    "scale": _SCALE,
     "pageHeight": 60_000,
     "adjustPageHeight": True,
     "header": "none",
     "footer": "none",
-    **{f"pageMargin{side}": 15 for side in ("Top", "Bottom", "Left", "Right")},
+    **{f"pageMargin{side}": 15 for side in ("Top", "Bottom", "Right")},
+    "spacingSystem": 2,
+    "spacingLinear": 0.35,
+    "spacingNonLinear": 0.5,
     "svgFormatRaw": True,
     "svgRemoveXlink": True,
 }
-_SIZE = re.compile(r'width="(\d+)px" height="(\d+)px"')
+_OPENING_TAG = re.compile(r'<svg width="(\d+)px" height="(\d+)px"[^>]*')
 _ENGRAVING = Lock()  # a toolkit holds one piece at a time
 
 
-def staff_svg(melody: Melody, key: Key | None = None, *, marked: Collection[int] = ()) -> str:
-    """A standalone SVG document, in the given key or else the estimated one.
+def staff_svg(
+    melody: Melody,
+    key: Key | None = None,
+    *,
+    marked: Collection[int] = (),
+    passage: range | None = None,
+    width: int = WIDE,
+) -> str:
+    """A standalone SVG document on white paper, with staves that wrap at `width` CSS pixels.
 
-    The notes whose indices are `marked` are coloured, and have a pointer above them. Played timing
-    is rounded to note values. A melody past MAX_NOTES or MAX_BEATS is cut, and the picture says so.
+    The key is the melody's own unless one is given. The notes whose indices are `marked` are
+    coloured, and have a pointer above them. With a `passage`, only its bars and a few around them
+    are drawn, all numbered, with a bracket over its notes. Played timing is rounded to note values.
+    What goes past MAX_NOTES or MAX_BARS is cut, and the picture says so.
     """
-    opening = _opening(melody)
-    remark = "" if opening == melody else f"opening only, of {len(melody):,} notes"
-    return _engrave(opening, key or estimate_key(melody), frozenset(marked), remark)
+    melody = melody.with_key(key)
+    wanted = _around(melody, passage) if passage else range(len(melody))
+    drawn = _opening(melody, wanted)
+    shown = range(wanted.start, wanted.start + len(drawn))
+    cut = shown != wanted or drawn.notes[-1].duration < melody.notes[shown[-1]].duration
+    inside = range(passage.start, min(passage.stop, shown.stop)) if passage else range(0)
+    mei = write_mei(
+        drawn,
+        {index - shown.start for index in marked},
+        range(inside.start - shown.start, inside.stop - shown.start),
+        remark=f"opening only, of {len(wanted):,} notes" if cut else "",
+        ends=shown.stop == len(melody) and not cut,
+    )
+    margin = 12 * len(str(drawn.bar_of(-1))) + 5  # a line's bar number is centred on its edge
+    return _engrave(mei, min(max(width, 200), 2000), margin, every_bar=bool(passage))
 
 
-def _opening(melody: Melody) -> Melody:
-    limit = melody.notes[0].onset + float(MAX_BEATS * cell_length(melody.metre))
-    notes = (note for note in melody.notes[:MAX_NOTES] if note.onset < limit)
-    cut = (Note(pitch, onset, min(duration, limit - onset)) for pitch, onset, duration in notes)
-    return replace(melody, notes=tuple(cut))
+def staff_html(
+    melody: Melody,
+    key: Key | None = None,
+    *,
+    alt: str,
+    marked: Collection[int] = (),
+    passage: range | None = None,
+) -> str:
+    """A `<picture>` that holds the staff itself, wrapped for a desktop and for a phone."""
+    wide, narrow = (
+        "data:image/svg+xml;base64,"
+        + b64encode(
+            staff_svg(melody, key, marked=marked, passage=passage, width=width).encode()
+        ).decode()
+        for width in (WIDE, NARROW)
+    )
+    phone = f'<source media="(max-width: 40em)" srcset="{narrow}">' if narrow != wide else ""
+    return f'<picture>{phone}<img class="staff" src="{wide}" alt="{escape(alt)}"></picture>'
+
+
+def _around(melody: Melody, passage: range) -> range:
+    """The indices of the notes in the passage's bars and in BARS_AROUND on each side."""
+    first, last = (melody.bar_at(melody.notes[index].onset) for index in (passage[0], passage[-1]))
+    start = melody.bar_at(first.start - BARS_AROUND * first.bar_length).start
+    stop = melody.bar_at(last.start + (BARS_AROUND + 1) * last.bar_length).start
+    begin, end = (
+        bisect_left(melody.notes, t - ROUNDING, key=attrgetter("onset")) for t in (start, stop)
+    )
+    return range(max(begin, passage.start - MAX_NOTES // 4), max(end, passage.stop))
+
+
+def _opening(melody: Melody, indices: range) -> Melody:
+    """As many of the notes as may be drawn."""
+    part = melody.passage(indices[:MAX_NOTES])
+    limit = part.notes[0].onset + MAX_BARS * min(each.bar_length for each in part.barrings)
+    notes = [
+        note._replace(duration=min(note.duration, limit - note.onset))
+        for note in part.notes
+        if note.onset < limit
+    ]
+    return replace(part, notes=tuple(notes), spellings=part.spelled[: len(notes)])
 
 
 @lru_cache(maxsize=256)
-def _engrave(melody: Melody, key: Key, marked: frozenset[int], remark: str) -> str:
-    mei = write_mei(melody, key, marked, remark)
-    svg = _render(mei, trim=True)
-    if svg.count('class="system"') > 1:
-        svg = _render(mei, trim=False)  # only at full width are the lines justified
+def _engrave(mei: str, width: int, margin: int, *, every_bar: bool) -> str:
+    options = {
+        "pageWidth": width * 100 // _SCALE,
+        "pageMarginLeft": margin,
+        "mnumInterval": int(every_bar),
+    }
+    svg = _render(mei, options | {"adjustPageWidth": True})
+    if svg.count('class="system"') > 1:  # only at full width are the lines justified
+        svg = _render(mei, options | {"adjustPageWidth": False})
     # Verovio strokes its lines from a style sheet, which a content security policy may block.
-    return _SIZE.sub(r'\g<0> viewBox="0 0 \1 \2" stroke="currentColor"', svg, count=1)
+    # The paper keeps the notes visible on a dark page, as under forced colours.
+    paper = '<rect width="100%" height="100%" fill="white" stroke="none"/'
+    return _OPENING_TAG.sub(
+        rf'\g<0> viewBox="0 0 \1 \2" stroke="currentColor">{paper}', svg, count=1
+    )
 
 
-def _render(mei: str, *, trim: bool) -> str:
+def _render(mei: str, options: dict[str, int]) -> str:
     with _ENGRAVING:
         toolkit = _toolkit()
-        toolkit.setOptions({"adjustPageWidth": trim})
+        toolkit.setOptions(options)
         toolkit.resetXmlIdSeed(1)  # the same picture every time
         if not toolkit.loadData(mei):
             raise RuntimeError("verovio could not read the notation")

@@ -1,7 +1,7 @@
 """A melody's times, moved to the nearest that can be written.
 
-Time is cut into cells of a quarter note (or the metre's unit, if shorter). Each is divided evenly,
-in the simplest way that holds its notes. A written rhythm comes through unchanged.
+Time is cut into cells of a quarter note or less. Each is divided evenly, in the simplest way that
+holds its notes. A written rhythm comes through unchanged.
 """
 
 from collections import defaultdict
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from experiment.music.melody import Melody
 
-EXACT_DIVISIONS = (1, 2, 4, 3, 8, 6, 16, 12, 5, 7)
+EXACT_DIVISIONS = (1, 2, 4, 3, 8, 6, 16, 12, 5, 7, 10, 9, 11, 13)
 PLAYED_DIVISIONS = (1, 2, 4, 3, 6, 8, 16)
 EXACT = 0.002  # quarter notes; MIDI's ticks cannot hold every tuplet
 PLAYED = 0.07
@@ -19,22 +19,20 @@ SHORTEST_PLAYED_REST = 0.4  # of the time to the next note; a smaller gap is art
 
 
 class Span(NamedTuple):
+    """A stretch of time, in quarter notes."""
+
     start: Fraction
     end: Fraction
 
 
-def cell_length(metre: tuple[int, int]) -> Fraction:
-    return Fraction(4, max(4, metre[1]))
-
-
-def written_times(melody: Melody) -> list[Span]:
+def written_times(melody: Melody, cell: Fraction) -> list[Span]:
     """A span for each note, in order, none empty and none overlapping."""
     onsets = [note.onset for note in melody.notes]
     ends = [note.end for note in melody.notes]
     gaps = [after - end for end, after in zip(ends, onsets[1:], strict=False)] + [float("inf")]
     rests = [end for end, gap in zip(ends, gaps, strict=True) if gap > EXACT]
-    played = any(_error(end, Fraction(1, 48)) > EXACT for end in rests)
-    grid = _Grid(cell_length(melody.metre), onsets if played else sorted(onsets + rests))
+    played = any(all(_error(end, cell / d) > EXACT for d in EXACT_DIVISIONS) for end in rests)
+    grid = _Grid(cell, onsets if played else sorted(onsets + rests))
 
     starts = [grid.nearest(onsets[0])]
     for onset in onsets[1:]:

@@ -1,117 +1,144 @@
 """A melody in MEI, the music encoding that verovio engraves."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from experiment.music.key import Key
 from experiment.music.melody import Melody
-from experiment.music.notation.bars import Metre, Symbol, write_bars
-from experiment.music.spelling import LETTERS
+from experiment.music.notation.bars import Metre, Symbol, WrittenBar, write_bars
+from experiment.music.spelling import LETTERS, signature_alterations
 
 ACCENT = "#b8410b"
+PASSAGE = "#0b57b8"
 MARK = "▼"
 
-_FIFTHS = "FCGDAEB"
 _ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
 
 
-def write_mei(melody: Melody, key: Key, marked: Collection[int], remark: str = "") -> str:
-    """One staff. The remark stands under its last bar."""
-    if abs(_sharps(key)) > 7:  # G sharp major has no signature, so write A flat major
-        key = Key.on(key.tonic, key.mode)
+def write_mei(
+    melody: Melody,
+    marked: Collection[int] = (),
+    passage: range = range(0),
+    *,
+    remark: str = "",
+    ends: bool = True,
+) -> str:
+    """One staff. The remark stands under its last bar, which `ends` the piece or leaves it open."""
+    key = melody.home_key
+    if abs(key.sharps) > 7:  # G sharp major has no signature, so write A flat major
+        melody = replace(melody, key=Key.on(key.tonic, key.mode), spellings=None)
+    bars = write_bars(melody)
     mei = Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
     score = _nest(mei, "music", "body", "mdiv", "score")
-    _nest(score, "scoreDef", "staffGrp").append(_staff_definition(melody, key))
+    metre = bars[0].metre.signature
+    _nest(score, "scoreDef", "staffGrp").append(_staff_definition(melody, metre))
     section = SubElement(score, "section")
-    staff = _Staff(melody, key, marked)
-    section.extend([staff.measure(bar) for bar in write_bars(melody)])
-    section[-1].set("right", "dbl" if remark else "end")
+    staff = _Staff(melody, marked, passage)
+    for bar in bars:
+        if bar.metre.signature != metre:
+            metre = bar.metre.signature
+            SubElement(section, "scoreDef").append(_time_signature(metre))
+        section.append(staff.measure(bar))
+    staff.bracket_passage()
+    section[-1].set("right", "end" if ends else "dashed")
     if remark:
         words = SubElement(section[-1], "dir", place="below", staff="1", tstamp="1")
         SubElement(words, "rend", halign="right").text = remark
     return tostring(mei, encoding="unicode")
 
 
-def _sharps(key: Key) -> int:
-    """The sharps in the key's signature; flats count down."""
-    tonic = _FIFTHS.index(LETTERS[key.spelling.letter]) + 7 * key.spelling.alteration
-    return tonic - (1 if key.mode == "major" else 4)
-
-
-def _staff_definition(melody: Melody, key: Key) -> Element:
+def _staff_definition(melody: Melody, metre: tuple[int, int]) -> Element:
     staff = Element("staffDef", n="1", lines="5")
     low = min(melody.pitches) + max(melody.pitches) < 2 * 60  # centred below middle C
     SubElement(staff, "clef", shape="F" if low else "G", line="4" if low else "2")
-    sharps = _sharps(key)
+    sharps = melody.home_key.sharps
     SubElement(
         staff, "keySig", sig=f"{sharps}s" if sharps > 0 else f"{-sharps}f" if sharps else "0"
     )
-    SubElement(staff, "meterSig", count=str(melody.metre[0]), unit=str(melody.metre[1]))
+    staff.append(_time_signature(metre))
     return staff
+
+
+def _time_signature(metre: tuple[int, int]) -> Element:
+    return Element("meterSig", count=str(metre[0]), unit=str(metre[1]))
 
 
 class _Staff:
     """Writes bars in order, remembering the accidentals in force and the note to tie from."""
 
-    def __init__(self, melody: Melody, key: Key, marked: Collection[int]) -> None:
-        self._pitches, self._key, self._marked = melody.pitches, key, marked
-        self._metre = Metre(melody.metre)
-        self._signature = {name: (_sharps(key) + 6 - i) // 7 for i, name in enumerate(_FIFTHS)}
-        self._altered: dict[tuple[str, int], int | None] = {}
+    def __init__(self, melody: Melody, marked: Collection[int], passage: range) -> None:
+        self._melody, self._marked, self._passage = melody, marked, passage
+        self._signature = signature_alterations(melody.home_key.sharps)
+        self._altered: dict[tuple[int, int], int | None] = {}
         self._heads: list[list[Element]] = [[] for _ in melody.notes]  # the bar of each so far
 
-    def measure(self, bar: list[Symbol]) -> Element:
+    def measure(self, bar: WrittenBar) -> Element:
         self._altered.clear()
-        measure = Element("measure")
+        measure = Element("measure", n=str(bar.number))
         layer = SubElement(SubElement(measure, "staff", n="1"), "layer", n="1")
-        if all(symbol.note is None for symbol in bar):
+        if all(symbol.note is None for symbol in bar.symbols):
             SubElement(layer, "mRest")
             return measure
         measure.set("metcon", "false")  # as long as what is in it, so that a pickup is short
-        for tuplet, symbols in groupby(bar, lambda symbol: symbol.tuplet):
+        for tuplet, symbols in groupby(bar.symbols, lambda symbol: symbol.tuplet):
             parent = layer
             if tuplet:
                 ratio = {"num": str(tuplet.notes), "numbase": str(tuplet.in_time_of)}
                 parent = SubElement(layer, "tuplet", ratio)
-            for beam, members in groupby(symbols, self._beam):
+            for beam, members in groupby(symbols, lambda symbol: _beam(symbol, bar.metre)):
                 group = [self._symbol(symbol, measure) for symbol in members]
                 beamed = beam is not None and len(group) > 1
                 (SubElement(parent, "beam") if beamed else parent).extend(group)
         return measure
 
-    def _beam(self, symbol: Symbol) -> tuple[int, int] | None:
-        """The same for symbols that share a beam: the flagged notes of one beat."""
-        if symbol.note is None or symbol.value < 8:
-            return None
-        bar, time = divmod(symbol.start, self._metre.bar)
-        return bar, 0 if symbol.tuplet else time // self._metre.beat
+    def bracket_passage(self) -> None:
+        """A bracket over the passage shows it without colour too."""
+        if self._passage:
+            first, last = self._passage[0], self._passage[-1]
+            ends = {
+                "startid": f"#note{first}-0",
+                "endid": f"#note{last}-{len(self._heads[last]) - 1}",
+            }
+            style = {"func": "analytical", "lform": "solid", "lwidth": "0.4vu", "color": PASSAGE}
+            SubElement(self._heads[first][0], "bracketSpan", ends | style, staff="1")
 
     def _symbol(self, symbol: Symbol, measure: Element) -> Element:
         length = {"dur": str(symbol.value), "dots": str(symbol.dots)}
         if (index := symbol.note) is None:
             return Element("rest", length)
-        spelling = self._key.spell(self._pitches[index])
-        letter, octave = LETTERS[spelling.letter], spelling.octave_of(self._pitches[index])
+        letter, alteration = spelling = self._melody.spelled[index]
+        octave = spelling.octave_of(self._melody.pitches[index])
         heads = self._heads[index]
         head = len(heads)
         heads.append(measure)
         name = f"note{index}-{head}"
-        note = Element("note", {"xml:id": name, **length}, pname=letter.lower(), oct=str(octave))
-        in_force = self._altered.get((letter, octave), self._signature[letter])
+        note = Element(
+            "note", {"xml:id": name, **length}, pname=LETTERS[letter].lower(), oct=str(octave)
+        )
         if head:  # a tie crosses a line break only if it is written in the bar where it starts
             SubElement(heads[-2], "tie", startid=f"#note{index}-{head - 1}", endid=f"#{name}")
-        if spelling.alteration != in_force:
+        if alteration != self._altered.get((letter, octave), self._signature[letter]):
             if not head:
-                note.set("accid", _ACCIDENTALS[spelling.alteration])
+                note.set("accid", _ACCIDENTALS[alteration])
             # After an accidental tied over a bar line, the next note there needs one either way.
-            self._altered[letter, octave] = None if head else spelling.alteration
+            self._altered[letter, octave] = None if head else alteration
         if index in self._marked:
             note.set("color", ACCENT)
             if not head:
                 mark = SubElement(measure, "dir", startid=f"#{name}", place="above", color=ACCENT)
                 SubElement(mark, "rend", fontstyle="normal", halign="center").text = MARK
+        elif index in self._passage:
+            note.set("color", PASSAGE)
         return note
+
+
+def _beam(symbol: Symbol, metre: Metre) -> int | None:
+    """The same for symbols that share a beam: the flagged notes of one beat or one tuplet."""
+    if symbol.note is None or symbol.value < 8:
+        return None
+    return 0 if symbol.tuplet else symbol.start // metre.beat
 
 
 def _nest(parent: Element, *tags: str) -> Element:

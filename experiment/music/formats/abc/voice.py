@@ -14,10 +14,10 @@ MUSIC = re.compile(
     rf"""
     (?P<note>(?P<accidental>(?:\^\^?|__?|=)(?:\d?/\d?)?)?(?P<letter>[A-Ga-g])(?P<octave>[,']*)
         (?P<length>{_LENGTH}))
-    | [\s.~H-Wh-wy`$)\\*#;?@]+ (?:(?<=y)\d+)? | "[^"]*" | ![^!\s|]*! | \+[^+\s|]*\+ | !
-    | \{{[^{{}}]*\}}
+    | [\s.~H-Wh-wy`$)\\*#;?@]+ (?:(?<=y)\d+)? | "[^"]*" | ![^!\s|]*! | \+[^+\s|]*\+
+    | \{{[^{{}}]*\}} | ! | :(?![|:\]\[])
     | (?P<field>\[[A-Za-z]:[^\[\]]*\])
-    | (?P<bar>(?::*\[?\|[|\]:]*|::+|:\]|\](?=\|))(?P<ending_after>\d[\d,-]*)?)
+    | (?P<bar>(?::*\[?\|[|\]:]*|::+|:\])(?P<ending_after>\d[\d,-]*)?)
     | (?P<ending>\[\d[\d,-]*) | \[(?=")
     | (?P<rest>[zx]{_LENGTH}) | (?P<bars>[ZX]\d{{0,4}})
     | (?P<chord>\[) | (?P<chord_end>\]{_LENGTH})
@@ -44,7 +44,7 @@ class Voice:
         self._unit: int | None = None  # ticks; without an L: field, the first metre decides
         self._signature = [0] * 7
         self._accidentals: dict[tuple[int, int], int] = {}  # those of this bar
-        self._propagation = "pitch"  # or "octave" or "not": where an accidental holds
+        self._propagation = "octave"  # or "pitch" or "not": where an accidental holds
         self._shifts = {"clef": 0, "octave": 0, "transpose": 0}  # in semitones
         self._bar_start = self._bar_end = 0
         self._layer = 1  # counts up at each "&", which goes back to the start of the bar
@@ -52,7 +52,7 @@ class Voice:
         self._broken = 1, 1  # the share of its length that the next note gets
         self._chord: list[re.Match[str]] | None = None
         self._last: list[tuple[int, int, int, int]] = []  # letter, octave, alteration, pitch
-        self._last_length = 0
+        self._last_length, self._last_layer = 0, 1
         self._tied: dict[tuple[int, int], int] = {}  # a tie carries its accidental over a bar line
 
     @property
@@ -165,7 +165,7 @@ class Voice:
             letter, octave, alteration = self._pitch(note)
             pitch = staff.add(letter, alteration, octave, staff.time, ticks, self._layer)
             self._last.append((letter, octave, alteration, pitch))
-        self._last_length, self._broken = ticks, (1, 1)
+        self._last_length, self._last_layer, self._broken = ticks, self._layer, (1, 1)
         self._tied.clear()
         staff.time += ticks
 
@@ -197,7 +197,7 @@ class Voice:
     def _tie(self, notes: list[tuple[int, int, int, int]]) -> None:
         for letter, octave, alteration, pitch in notes:
             self._tied[letter, octave] = alteration
-            self.staff.tie(pitch)
+            self.staff.tie(pitch, self._last_layer)
 
     def _start_tuplet(self, count: int, in_time_of: int = 0, notes: int = 0) -> None:
         beats = self.staff.metre[0] if self.staff.metre else 4
@@ -212,7 +212,7 @@ class Voice:
         change = self._last_length * first // parts - self._last_length
         if change:
             for pitch in {pitch for *_, pitch in self._last}:
-                self.staff.lengthen(pitch, change)
+                self.staff.lengthen(pitch, self._last_layer, change)
         self.staff.time += change
         self._broken, self._last_length = (second, parts), 0
 

@@ -1,14 +1,14 @@
 """The written rhythm behind a player's onsets.
 
 A reading gives each onset a place on a grid of 24 to the quarter note. Its cost is how unusual
-that rhythm is, plus how far the onsets lie from where a Kalman filter of the beat expects them
-(Cemgil and Kappen 2003). A beam search finds the cheapest reading twice: as played to the file's
-click, and as played at a tempo of the player's own.
+that rhythm is, plus how far the onsets lie from where a Kalman filter of the beat expects them.
+A beam search finds the cheapest reading as played to the file's click and, if that one is poor,
+as played at a tempo of the player's own. Costs are negative log probabilities.
 """
 
 from functools import cache
 from itertools import pairwise, product
-from math import gcd, lcm, log, log2
+from math import gcd, lcm, log2
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -18,34 +18,49 @@ from numpy.typing import NDArray
 from experiment.music.piece import Rhythm
 
 GRID = 24  # places in a quarter note
-# Costs are negative log probabilities. First, that of dividing a quarter note into so many parts.
-DIVISION_COSTS = {1: 0.0, 2: 0.7, 4: 2.6, 3: 4.6, 6: 8.0, 8: 8.0, 12: 13.0, 24: 18.0}
-SYNCOPATION_COST = 2.5  # for a beat whose first note is off the beat
+# The cost of dividing a quarter note into so many parts.
+DIVISION_COSTS = {1: 0.0, 2: 0.7, 4: 2.0, 3: 3.0, 6: 5.0, 8: 4.5, 12: 11.0, 24: 16.0}
+FIRST_USE_COSTS = {4: 0.7, 3: 4.0, 8: 4.0}  # of the tune's first sixteenth, triplet and 32nd
+SYNCOPATION_COST = 1.5  # for a beat whose first note is off the beat
 UNFINISHED_COST = 2.5  # for a beat that stops after its first third or quarter
+ODD_STEP_COST = 3.0  # for a step that is no note value, such as 5/8
 CHANGE_COST = 0.5  # for a note that is not as long as the one before
-SLIP_COST = 6.0  # for an onset that is four times as far off as usual
-JITTERS = (0.015, 0.035, 0.065)  # quarter notes: the players' precisions that are tried
-DRIFTS = (0.0, 0.015)  # the relative changes of tempo in a quarter note that are tried
+SLIP_COST = 9.0  # for an onset that is four times as far off as usual
+
+JITTERS = (0.02, 0.04, 0.07)  # quarter notes: the players' precisions that are tried
+DRIFTS = (0.0, 0.012)  # the relative changes of tempo in a quarter note that are tried
 STRETCHES = np.geomspace(0.6, 1.7, 15)  # the file's quarter notes in one of the player's
+LAG = 0.05  # quarter notes: how far ahead of the click or behind it a player typically stays
 BEAM = 60  # readings kept for the click, and four times as many for a free tempo
+FEWEST_FOR_TEMPO = 5  # notes
 CLICK_ADVANTAGE = 0.35  # for each note: simpler rhythms at another tempo are no reason to leave it
-UNSURE_COST = 2.2  # a mean cost of rhythm above this, or jitter above the next, gets a warning
+UNSURE_COST = 2.6  # a mean cost of rhythm above this, or jitter above the next, gets a warning
 UNSURE_JITTER = 0.07
 
 Floats = NDArray[np.floating[Any]]
+Columns = NDArray[np.intp]
+
+# A reading under way is a column of the beam, with these rows.
+PLACE, STEP, DIVISIONS = 0, 1, 2  # its last place and step, and the lcm of its divisions so far
+COST, RHYTHM_COST, SQUARES = 3, 4, 5  # its sums so far; the last is of its timing errors
+PLAYER, NOISE, DRIFT = 6, 7, 8  # its kind of player, with the variances of onsets and tempo
+TIME, STRETCH, VAR_TIME, COVARIANCE, VAR_STRETCH = range(9, 14)  # the Kalman filter's state
 
 
 class _Reading(NamedTuple):
     places: list[int]
     cost: float
-    rhythm_cost: float
+    rhythm_cost: float  # for each note
     jitter: float  # the typical distance of an onset from its place, in quarter notes
+
+    def is_sure(self, margin: float = 1.0) -> bool:
+        return self.rhythm_cost <= margin * UNSURE_COST and self.jitter <= margin * UNSURE_JITTER
 
 
 def transcribe(times: list[float]) -> tuple[list[float], float, Rhythm]:
     """Written onsets, the file's quarter notes in each written one, and the words to say of it."""
     reading = click = _search(times, _to_click(times[0]), BEAM)
-    if len(times) >= 5 and not _is_sure(click, 0.7):
+    if len(times) >= FEWEST_FOR_TEMPO and not click.is_sure(margin=0.65):
         free = _search(times, _at_own_tempo(times[0]), 4 * BEAM)
         if free.cost < click.cost - CLICK_ADVANTAGE * len(times):
             reading = free
@@ -59,13 +74,8 @@ def transcribe(times: list[float]) -> tuple[list[float], float, Rhythm]:
             "found from them. Check the note values, and state the pickup if there is one."
         )
     warning = "The playing is too free to be sure of its rhythm. Check the note lengths."
-    warnings = () if _is_sure(reading) else (warning,)
+    warnings = () if reading.is_sure() else (warning,)
     return onsets, stretch, Rhythm([], (remark,), warnings, follows_bars=reading is click)
-
-
-def _is_sure(reading: _Reading, margin: float = 1.0) -> bool:
-    usual = reading.rhythm_cost <= margin * UNSURE_COST * len(reading.places)
-    return usual and reading.jitter <= margin * UNSURE_JITTER
 
 
 def _in_usual_values(onsets: list[float], times: list[float]) -> tuple[list[float], float]:
@@ -80,22 +90,17 @@ def _in_usual_values(onsets: list[float], times: list[float]) -> tuple[list[floa
     return [lead + (onset - onsets[0]) * factor for onset in onsets], stretch / factor
 
 
-# A reading under way is a column of these: its last place and step, its costs, its player, and
-# the Kalman filter's estimate of the last onset's time and of the stretch, with their covariance.
-PLACE, STEP, COST, RHYTHM, PLAYER, NOISE, DRIFT, TIME, STRETCH, VAR_T, COV, VAR_S = range(12)
-
-
 def _to_click(first: float) -> Floats:
     """The readings of the first onset by a player who follows the click, perhaps with a lag."""
-    lag = 0.05**2
+    nearest = round(first * GRID)
     columns = []
     for player, jitter in enumerate(JITTERS):
-        for place in range(max(0, round(first * GRID) - 5), round(first * GRID) + 6):
-            error, noise = first - place / GRID, jitter**2
-            rhythm, gain = _place_cost(place), lag / (lag + noise)
-            cost = rhythm + error**2 / (lag + noise) / 2
-            time = place / GRID + gain * error
-            columns.append((place, 0, cost, rhythm, player, noise, 0, time, 1, gain * noise, 0, 0))
+        for place in range(max(0, nearest - 5), nearest + 6):
+            error, variance = first - place / GRID, LAG**2 + jitter**2
+            gain = LAG**2 / variance
+            column = _first_column(place, player, jitter, error**2 / variance / 2)
+            column[[TIME, STRETCH, VAR_TIME]] = place / GRID + gain * error, 1, gain * jitter**2
+            columns.append(column)
     return np.array(columns).T
 
 
@@ -103,85 +108,107 @@ def _at_own_tempo(first: float) -> Floats:
     """The readings of the first onset by a player with a tempo and a first beat of their own."""
     columns = []
     for player, (jitter, drift) in enumerate(product(JITTERS, DRIFTS)):
-        for stretch, place in product(STRETCHES, (0, 12, 18, 6, 8, 16)):
-            rhythm, noise = _place_cost(place), jitter**2
-            cost = rhythm + 3 + (drift > 0) + (log2(stretch) / 0.5) ** 2 / 2
-            tempo = (first, stretch, noise, 0, (0.04 * stretch) ** 2)
-            columns.append((place, 0, cost, rhythm, player, noise, drift**2, *tempo))
+        for stretch, place in product(STRETCHES, (0, 12, 18)):
+            column = _first_column(place, player, jitter, 3 + (drift > 0) + 2 * log2(stretch) ** 2)
+            column[[DRIFT, TIME, STRETCH]] = drift**2, first, stretch
+            column[[VAR_TIME, VAR_STRETCH]] = jitter**2, (0.04 * stretch) ** 2
+            columns.append(column)
     return np.array(columns).T
 
 
+def _first_column(place: int, player: int, jitter: float, cost: float) -> Floats:
+    division = _division(place)
+    rhythm = DIVISION_COSTS[division] + _first_use_costs()[division]
+    column = np.zeros(VAR_STRETCH + 1)
+    column[[PLACE, DIVISIONS, COST, RHYTHM_COST]] = place, division, cost + rhythm, rhythm
+    column[[PLAYER, NOISE]] = player, jitter**2
+    return column
+
+
 def _search(times: list[float], beam: Floats, width: int) -> _Reading:
-    history: list[tuple[NDArray[np.intp], Floats, Floats]]
-    history = [(np.arange(beam.shape[1]), beam[PLACE].copy(), np.zeros(beam.shape[1]))]
+    history: list[tuple[Columns, Floats]] = [(np.arange(beam.shape[1]), beam[PLACE].copy())]
     for time in times[1:]:
-        parents, beam, errors = _extended(beam, time, width)
-        history.append((parents, beam[PLACE].copy(), errors))
+        parents, beam = _extended(beam, time, width)
+        history.append((parents, beam[PLACE].copy()))
     column = int(beam[COST].argmin())
-    cost, rhythm_cost = beam[COST, column], beam[RHYTHM, column]
-    places, squares = [], 0.0
-    for parents, all_places, errors in reversed(history):
+    cost, rhythm_cost, squares = beam[[COST, RHYTHM_COST, SQUARES], column]
+    places = []
+    for parents, all_places in reversed(history):
         places.append(int(all_places[column]))
-        squares += errors[column] ** 2
         column = parents[column]
-    return _Reading(places[::-1], cost, rhythm_cost, (squares / len(times)) ** 0.5)
+    return _Reading(places[::-1], cost, rhythm_cost / len(times), (squares / len(times)) ** 0.5)
 
 
-def _extended(beam: Floats, time: float, width: int) -> tuple[NDArray[np.intp], Floats, Floats]:
-    """The cheapest readings with one more onset, the columns they came from, and their errors."""
-    place, step, cost, _, _, noise, drift, last, stretch, var_t, cov, var_s = beam[:, :, None]
-    steps = np.maximum(np.rint((time - last) / stretch * GRID) + np.arange(-6, 7), 1)
-    beats = steps / GRID
-    var_s = var_s + drift * beats * stretch**2
-    var_t, cov = var_t + beats * (2 * cov + beats * var_s), cov + beats * var_s
-    error, variance = time - last - beats * stretch, var_t + noise
-    squared = error**2 / variance / 2
-    slipped = squared > SLIP_COST + squared / 16
-    ahead = place % GRID + steps
-    rhythm = _step_costs()[
-        (place % GRID).astype(int), np.where(ahead < GRID, ahead, GRID + ahead % GRID).astype(int)
-    ]
-    rhythm = rhythm + CHANGE_COST * (steps != step)
-    total = cost + rhythm + np.log(variance) / 2 + np.minimum(squared, SLIP_COST + squared / 16)
-
-    best = np.argsort(total, axis=None)[: 3 * width]
-    parents = best // steps.shape[1]
+def _extended(beam: Floats, time: float, width: int) -> tuple[Columns, Floats]:
+    """The columns that the cheapest readings with one more onset come from, and those readings."""
+    nearest = np.rint((time - beam[TIME]) / beam[STRETCH] * GRID).astype(int)
+    steps = np.maximum(nearest[:, None] + np.arange(-6, 7), 1)
+    parents, steps = np.indices(steps.shape)[0].ravel(), steps.ravel()
     new = beam[:, parents]
-    steps, total, rhythm, error, variance, slipped, var_t, cov, var_s = (
-        values.ravel()[best]
-        for values in (steps, total, rhythm, error, variance, slipped, var_t, cov, var_s)
-    )
-    variance = np.where(slipped, 16 * variance, variance)
-    new[PLACE] += steps
-    new[STEP], new[COST] = steps, total
-    new[RHYTHM] += rhythm
-    new[TIME] = time - error + error * var_t / variance
-    new[STRETCH] = np.clip(new[STRETCH] + error * cov / variance, 0.3, 3)
-    new[VAR_T], new[COV] = var_t * (1 - var_t / variance), cov * (1 - var_t / variance)
-    new[VAR_S] = var_s - cov**2 / variance
-    # Of readings that agree on the player, the place in the beat and the tempo, keep the cheapest.
-    alike = (np.rint(60 * np.log(new[STRETCH])) * GRID + new[PLACE] % GRID) * 8 + new[PLAYER]
-    kept = np.sort(np.unique(alike, return_index=True)[1])[:width]
-    return parents[kept], new[:, kept], (error / new[STRETCH])[kept]
+    _add_step(new, steps)
+    _add_onset(new, time)
+    best = np.argsort(new[COST])[: 3 * width]
+    # Of readings that agree on the tempo, the place in the beat and the player, keep the cheapest.
+    alike = np.rint(60 * np.log(new[STRETCH, best])) * GRID + new[PLACE, best] % GRID
+    alike = (alike * GRID + new[DIVISIONS, best]) * len(JITTERS) * len(DRIFTS) + new[PLAYER, best]
+    kept = best[np.sort(np.unique(alike, return_index=True)[1])[:width]]
+    return parents[kept], new[:, kept]
+
+
+def _add_step(beam: Floats, steps: Columns) -> None:
+    """Move each reading on by its step, and charge it for the rhythm."""
+    start, used = beam[PLACE].astype(int) % GRID, beam[DIVISIONS].astype(int)
+    now_used = np.lcm(used, GRID // np.gcd(start + steps, GRID))
+    cost = _step_costs()[start, np.where(steps < 2 * GRID, steps, 2 * GRID + steps % GRID)]
+    cost += _first_use_costs()[now_used] - _first_use_costs()[used]
+    cost += CHANGE_COST * (steps != beam[STEP])
+    beam[[COST, RHYTHM_COST]] += cost
+    beam[PLACE] += steps
+    beam[STEP], beam[DIVISIONS] = steps, now_used
+
+
+def _add_onset(beam: Floats, time: float) -> None:
+    """One step of each reading's Kalman filter, charging it for the onset's error."""
+    beats = beam[STEP] / GRID
+    var_stretch = beam[VAR_STRETCH] + beam[DRIFT] * beats * beam[STRETCH] ** 2
+    covariance = beam[COVARIANCE] + beats * var_stretch
+    var_time = beam[VAR_TIME] + beats * (beam[COVARIANCE] + covariance)
+    error, variance = time - beam[TIME] - beats * beam[STRETCH], var_time + beam[NOISE]
+    usual = error**2 / variance / 2
+    slip = SLIP_COST + usual / 16
+    beam[COST] += np.log(variance) / 2 + np.minimum(usual, slip)
+    beam[SQUARES] += 2 * usual * beam[NOISE] / beam[STRETCH] ** 2
+    variance = np.where(slip < usual, 16 * variance, variance)
+    gain = var_time / variance
+    beam[TIME] = time - error * (1 - gain)
+    beam[STRETCH] = np.clip(beam[STRETCH] + error * covariance / variance, 0.3, 3)
+    beam[VAR_TIME], beam[COVARIANCE] = var_time * (1 - gain), covariance * (1 - gain)
+    beam[VAR_STRETCH] = var_stretch - covariance**2 / variance
 
 
 def _division(place: int) -> int:
     return GRID // gcd(place, GRID)
 
 
-def _place_cost(place: int) -> float:
-    return DIVISION_COSTS[_division(place)]
+@cache
+def _first_use_costs() -> Floats:
+    """By the lcm of a tune's divisions, what it has paid for using them at all."""
+    kinds = FIRST_USE_COSTS.items()
+    return np.array([sum(c for d, c in kinds if used % d == 0) for used in range(GRID + 1)])
 
 
 @cache
 def _step_costs() -> Floats:
-    """The cost from each place in a beat to each place in that beat, and then in a later one."""
-    costs = np.zeros((GRID, 2 * GRID))
-    for start, end in product(range(GRID), range(2 * GRID)):
+    """The cost of each step from each place in a beat. Steps of over two beats are all alike."""
+    costs = np.zeros((GRID, 3 * GRID))
+    for start, step in product(range(GRID), range(1, 3 * GRID)):
+        end = start + step
         if end < GRID:
-            finer = DIVISION_COSTS[lcm(_division(start), _division(end))] - _place_cost(start)
-            costs[start, end] = finer + log(2) * (start > 0)
+            finer = DIVISION_COSTS[lcm(_division(start), _division(end))]
+            cost = finer - DIVISION_COSTS[_division(start)] + 0.7 * (start > 0)
         else:
-            off_beat = _place_cost(end) + SYNCOPATION_COST * (end > GRID)
-            costs[start, end] = off_beat + UNFINISHED_COST * (0 < start < GRID / 2)
+            cost = DIVISION_COSTS[_division(end)] + SYNCOPATION_COST * (end % GRID > 0)
+            cost += UNFINISHED_COST * (0 < start < GRID / 2)
+        is_note_value = step % 12 == 0 or step in (2, 3, 4, 6, 8, 9, 16, 18, 32)
+        costs[start, step] = cost + ODD_STEP_COST * (not is_note_value)
     return costs

@@ -1,0 +1,82 @@
+"""How often every onset of a real tune is recovered from a simulated performance.
+
+python -m tests.benchmarks.played_rhythm TUNES_FOLDER [TUNES] [SEED]
+
+The folder holds essen.zip and dutch.zip. Each file says 120 quarter notes a minute.
+"""
+
+import random
+import sys
+import time
+from itertools import pairwise
+from pathlib import Path
+from zipfile import ZipFile
+
+from experiment import Melody, melody_from_midi
+from experiment.music.reading import read_tunes
+from tests.music.midi_files import metre, midi, played
+
+FILE_TEMPO = 120
+PLAYERS = {  # seconds of jitter, the range of tempos, and the tempo's drift in a quarter note
+    "to the click, 20 ms": (0.02, None, 0),
+    "to the click, 30 ms": (0.03, None, 0),
+    "own tempo of 90 to 150, 20 ms": (0.02, (90, 150), 0),
+    "own tempo of 60 to 180, 20 ms": (0.02, (60, 180), 0),
+    "own tempo that drifts 1%, 20 ms": (0.02, (90, 150), 0.01),
+}
+
+
+def performance(melody, rng, jitter, tempos, drift):
+    """A MIDI file in which each note is held for 70 to 100% of its length."""
+    stretch = FILE_TEMPO / rng.uniform(*tempos) if tempos else 1
+    last = melody.notes[0].onset
+    now = rng.uniform(0.5, 4) if tempos else melody.bar_length + last
+    notes = []
+    for pitch, onset, length in melody.notes:
+        stretch *= 1 + rng.gauss(0, drift * (onset - last) ** 0.5)
+        now, last = now + (onset - last) * stretch, onset
+        error = rng.gauss(0, jitter * FILE_TEMPO / 60)
+        notes.append((pitch, now + error, length * stretch * rng.uniform(0.7, 1)))
+    return midi([metre(0, *melody.metre), *played(notes)])
+
+
+def steps(melody, factor=1):
+    return [round(factor * (b.onset - a.onset), 4) for a, b in pairwise(melody.notes)]
+
+
+def tunes_in(folder, count, rng):
+    tunes = []
+    for archive, share in ("essen.zip", 0.8), ("dutch.zip", 0.2):
+        with ZipFile(folder / archive) as files:
+            names = [name for name in files.namelist() if name.endswith(".mid")]
+            chosen = rng.sample(names, min(len(names), round(share * count)))
+            tunes += [melody_from_midi(files.read(name), name) for name in chosen]
+    return tunes
+
+
+def main(folder, count=150, seed=1):
+    rng = random.Random(int(seed))
+    tunes = tunes_in(Path(folder), int(count), rng)
+    print(f"{len(tunes)} tunes{'right':>31}{'or doubled':>12}{'lengths':>9}{'warned':>8}  CPU ms")
+    for label, player in PLAYERS.items():
+        files = [performance(tune, rng, *player) for tune in tunes]
+        start = time.process_time()
+        readings = [melody for data in files for _, melody in read_tunes(data, "played.mid")]
+        each = 1000 * (time.process_time() - start) / len(tunes)
+        pairs = [pair for pair in zip(tunes, readings, strict=True) if isinstance(pair[1], Melody)]
+        right = [(tune, read) for tune, read in pairs if steps(tune) == steps(read)]
+        scaled = sum(steps(tune) in (steps(r, f) for f in (0.5, 1, 2)) for tune, r in pairs)
+        lengths = [
+            abs(a.duration - b.duration) < 1e-4
+            for tune, read in right
+            for a, b in zip(tune.notes, read.notes, strict=True)
+        ]
+        print(
+            f"{label:<34}{len(right) / len(tunes):6.1%}{scaled / len(tunes):12.1%}"
+            f"{sum(lengths) / len(lengths):9.1%}"
+            f"{sum(bool(read.warnings) for _, read in pairs) / len(tunes):8.1%}{each:8.0f}"
+        )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
