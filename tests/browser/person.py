@@ -35,8 +35,16 @@ class Person:
 
     def set_volume(self):
         self.use("#understood")
+        return self.play_sample()
+
+    def play_sample(self):
         self.use("#volume-play")
         self.use("#volume-done.primary")
+        return self
+
+    def withdraw(self):
+        self.use("#your-data")
+        self.use("#withdraw")
         return self
 
     def begin(self, query=""):

@@ -9,13 +9,14 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from tests.browser.bad_network import FAULTS, bad_network
+from tests.browser.participant.bad_network import FAULTS, bad_network
 from tests.browser.person import Person
 from tests.support.browsers import chromium_options
 from tests.support.server import Server, wait_until
 from tests.support.studies import tiny
 
 WAITING = "Your ratings are safe in this browser"
+SOUNDS_FETCHED = "performance.getEntriesByType('resource').filter(r => /audio/.test(r.name)).length"
 
 
 def spoil_once(page, pattern, spoil):
@@ -74,10 +75,7 @@ def test_ratings_given_offline_are_sent_on_return_though_the_tab_was_closed(new_
     person = study.person().begin()
     person.go_on()
     person.page.wait_for_load_state("networkidle")
-    wait_for_four_sounds = "() => performance.getEntriesByType('resource').filter("
-    person.page.wait_for_function(
-        wait_for_four_sounds + "r => r.name.includes('audio')).length > 4"
-    )
+    person.page.wait_for_function(f"() => {SOUNDS_FETCHED} > 4")
     person.page.context.set_offline(True)
     person.rate(1, 2)
     expect(person.page.get_by_role("status")).to_contain_text(WAITING)
@@ -122,15 +120,39 @@ def test_no_code_or_link_arrives_while_the_server_cannot_store_a_rating(new_stud
     assert study.ratings() == [1, 2, 3, 4]
 
 
-def test_a_run_works_where_the_browser_stores_nothing(new_study):
+def test_where_storage_is_blocked_the_page_says_so_and_a_reload_loses_nothing(new_study):
     study = new_study()
     person = study.person()
-    person.page.add_init_script("""
+    page = person.page
+    page.add_init_script("""
       for (const name of ["localStorage", "sessionStorage"]) {
         Object.defineProperty(window, name, { get() { throw new Error("Blocked"); } });
       }""")
-    person.begin().rate(1, 2, 3, 4).finish()
+    person.begin().rate(1)
+    wait_until(study.ratings)
+    page.route("**/ratings", lambda route: route.abort())
+    person.rate(2).go_on()
+    expect(page.get_by_role("status")).to_contain_text("this browser cannot store them")
+    warnings = []
+    page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
+    page.reload()
+    assert warnings == ["beforeunload"]
+    page.unroute("**/ratings")
+    person.rate(3, 4).finish()
     assert study.ratings() == [1, 2, 3, 4]
+
+
+def test_offline_past_the_fetched_sounds_the_page_says_that_it_is_waiting(new_study):
+    study = new_study(steps=[1, 2])  # eight trials, and six sounds are fetched ahead
+    person = study.person().begin()
+    person.go_on()
+    person.page.wait_for_function(f"() => {SOUNDS_FETCHED} > 6")
+    person.page.context.set_offline(True)
+    person.rate(*[1] * 6).sees("Waiting for the next sound")
+    person.page.context.set_offline(False)
+    person.sees("The sound is ready")
+    person.finish(2)
+    assert study.ratings() == [1] * 6 + [2] * 2
 
 
 def test_a_killed_browser_goes_on_at_the_next_trial(new_study, playwright, tmp_path):

@@ -132,3 +132,37 @@ def test_the_volume_cannot_be_confirmed_unheard(new_study):
     person.press("The volume is comfortable")
     expect(person.page.get_by_role("alert")).to_have_text("Play the sample first.")
     assert person.page.locator(BUTTON).count() == 0
+
+
+def test_the_screen_is_kept_on_while_sounds_play_and_released_at_the_end(new_study):
+    person = new_study(transpositions=[0], training=2).person()
+    person.page.add_init_script("""
+      window.locks = 0;
+      navigator.wakeLock.request = async () => {
+        let held = true;
+        locks++;
+        return { release() { locks -= held; held = false; } };
+      };""")
+    person.begin().page.wait_for_function("() => played.length === 3")  # in training
+    assert person.page.evaluate("locks") == 1
+    person.finish().page.wait_for_function("() => locks === 0")
+
+
+@pytest.mark.parametrize(("mended_by_suspending", "contexts"), [("true", 1), ("false", 2)])
+def test_a_clock_that_is_frozen_though_said_to_run_is_restarted(
+    new_study, mended_by_suspending, contexts
+):
+    study = new_study(**SLOW, transpositions=[0])
+    person = study.person().begin()
+    person.wait_for_sound()
+    person.page.evaluate(f"""() => {{
+      window.frozen = audio;
+      audio.suspend();
+      Object.defineProperty(audio, "state", {{ value: "running" }});
+      audio.resume = async () => {{}};
+      audio.suspend = async () => {mended_by_suspending} && delete frozen.resume;
+    }}""")
+    person.sees("The sound was interrupted")
+    person.rate(4, 5).finish()
+    assert study.ratings() == [4, 5]
+    assert person.page.evaluate("new Set([frozen, audio]).size") == contexts

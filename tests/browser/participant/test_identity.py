@@ -1,5 +1,6 @@
 """Who a participant is: recruiters, tabs, shared computers and withdrawal."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.server import wait_until
@@ -81,9 +82,7 @@ def test_the_same_id_in_another_browser_needs_the_private_link(new_study):
     other.page.goto(first.private_link)
     other.press("Continue")
     assert other.page.url == f"{study.url}?via=private"
-    other.page.click("#volume-play")
-    other.page.click("#volume-done.primary")
-    other.rate(2).finish()
+    other.play_sample().rate(2).finish()
     assert study.ratings() == [1, 2]
 
 
@@ -159,3 +158,48 @@ def test_someone_under_way_finishes_the_version_that_they_began(new_study, live)
     study.person().begin().finish(0)
     versions = [(row["study_version"], row["rating"]) for row in study.rows()]
     assert versions == [("1", "1"), ("1", "2"), ("2", "0"), ("2", "0")]
+
+
+@pytest.mark.parametrize("query", ["", "?via=lab", PROLIFIC])
+def test_someone_else_gets_the_new_version_where_an_old_run_is_under_way(new_study, live, query):
+    study = new_study(**SHORT)
+    person = study.person().begin(query).rate(1)
+    wait_until(study.ratings)
+    live.add(study.name, **SHORT, scale={"lowest": 0, "highest": 9})
+    person.open(query).press("I am someone else")
+    if query == PROLIFIC:
+        person.page.fill("#id-field", "another")
+        person.page.keyboard.press("Enter")
+    person.agree().set_volume().finish(0)
+    assert study.ratings() == [1, 0, 0]
+
+
+def test_a_run_that_was_started_afresh_elsewhere_says_so_and_can_start_again(new_study, live):
+    study = new_study(**SHORT)
+    first = study.person().begin(PROLIFIC)
+    first.go_on()
+    live.add(study.name, **SHORT, scale={"highest": 7})
+    study.person().open(PROLIFIC).agree().sees("What you will do")
+    first.rate(1).sees("You started again elsewhere")
+    first.page.reload()
+    first.sees("You started again elsewhere")
+    first.press("Continue here")
+    first.agree().set_volume().finish(7)
+    assert study.ratings() == [7, 7]
+
+
+def test_an_address_in_a_shared_browsers_history_asks_who_is_there(new_study):
+    study = new_study(**SHORT, recruitment={"prolific_code": "C0DE"})
+    person = study.person().begin(PROLIFIC).finish()
+    link = person.private_link
+    person.page.goto(link)
+    person.sees("Thank you")
+    for query in (PROLIFIC, "?via=private", "?via=prolific"):
+        person.open(query).sees("Welcome back")
+        expect(person.page.locator("#your-data")).to_be_hidden()
+        assert "C0DE" not in person.page.content()
+        assert person.private_link == ""
+    person.press("Continue")
+    expect(person.page.locator("#code")).to_have_text("C0DE")
+    person.open("?via=private").press("I am someone else")
+    person.sees("Before you start")

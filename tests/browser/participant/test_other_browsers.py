@@ -1,0 +1,115 @@
+"""The main path in Firefox and WebKit, and in a browser without recent features."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+from selenium import webdriver
+from selenium.webdriver.common.by import By
+
+from tests.browser.person import BUTTON, END, UNLOCKED
+from tests.support.server import wait_until
+
+
+def program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or pytest.skip(f"{names[-1]} is not installed")
+
+
+@pytest.fixture
+def with_sound_card(tmp_path):
+    """An environment with a silent sound card. Without one, Firefox's audio clock never starts."""
+    socket = tmp_path / "pulse-socket"
+    environment = os.environ | {"HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
+    modules = ["module-null-sink", f"module-native-protocol-unix auth-anonymous=1 socket={socket}"]
+    command = [program("pulseaudio"), "-n", "--exit-idle-time=-1"]
+    command += [f"--load={module}" for module in modules]
+    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as card:
+        try:
+            wait_until(socket.exists)
+            yield environment | {"PULSE_SERVER": f"unix:{socket}"}
+        finally:
+            card.terminate()
+
+
+@pytest.fixture
+def firefox(with_sound_card):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program("firefox-esr", "firefox")
+    options.add_argument("--headless")
+    options.set_preference("network.dns.disabled", True)  # no test can leave this machine
+    service = webdriver.FirefoxService(program("geckodriver"), env=with_sound_card)
+    with webdriver.Firefox(options, service) as browser:
+        yield browser
+
+
+@pytest.fixture
+def webkit(with_sound_card, tmp_path):
+    """WebKitGTK, which shares Safari's engine. It needs a display, so it gets a virtual one."""
+    command = [program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as screen:
+        try:
+            environment = with_sound_card | {"DISPLAY": f":{int(screen.stdout.readline())}"}
+            options = webdriver.WebKitGTKOptions()
+            service = webdriver.WebKitGTKService(program("WebKitWebDriver"), env=environment)
+            with webdriver.WebKitGTK(options, service) as browser:
+                yield browser
+        finally:
+            screen.terminate()
+
+
+@pytest.mark.parametrize(("engine", "family"), [("firefox", "Firefox"), ("webkit", "Safari")])
+def test_the_main_path_works(new_study, request, engine, family):
+    study = new_study(training=1, blocks="mode", background=["age"])
+    browser = request.getfixturevalue(engine)
+
+    def find(selector):
+        script = """return !document.querySelector(".settling")
+          && [...document.querySelectorAll(arguments[0])].find((e) => e.checkVisibility())"""
+        return wait_until(lambda: browser.execute_script(script, selector))
+
+    def rate(*ratings):
+        for rating in ratings:
+            while (found := find(f"{BUTTON}, {UNLOCKED}")).tag_name == "button":
+                found.click()
+            webdriver.ActionChains(browser).send_keys(str(rating)).perform()
+
+    browser.get(study.url)
+    find("#agree").click()
+    find(".typed").send_keys("30")
+    for button in ("#questionnaire button", "#understood", "#volume-play", "#volume-done.primary"):
+        find(button).click()
+    rate(1, 2)
+    browser.refresh()
+    rate(4, 5)
+    find(END)
+
+    assert study.ratings() == [1, 2, 4, 5]
+    (run,) = study.runs()
+    assert (run["browser"], json.loads(run["answers"])) == (family, {"age": 30})
+    assert browser.find_element(By.ID, "code").text == run["personal_code"]
+
+
+def test_a_run_needs_nothing_that_safari_lacked_before_15_4(new_study):
+    study = new_study(transpositions=[0])
+    person = study.person()
+    person.page.add_init_script("""
+      for (const name of ["showModal", "close", "open"]) delete HTMLDialogElement.prototype[name];
+      for (const name of ["wakeLock", "locks"]) delete Navigator.prototype[name];
+      delete window.BroadcastChannel;
+      delete window.HTMLDialogElement;""")
+    person.begin().finish(2)
+    assert study.ratings() == [2, 2]
+    person.withdraw().sees("Your data has been erased")
+
+
+def test_a_browser_that_cannot_run_the_scripts_is_not_left_at_loading(new_study):
+    person = new_study().person()
+    person.page.route("**/main.js", lambda route: route.abort())
+    advice = person.open().page.get_by_text("try a more recent browser")
+    expect(advice).to_be_hidden()
+    person.page.evaluate("document.getAnimations().forEach((animation) => animation.finish())")
+    expect(advice).to_be_visible()
