@@ -34,7 +34,9 @@ class ScaleQuestion(Question):
 
     def accepts(self, answer: Answer) -> bool:
         """Whether this is a point of the scale, or a refusal where that is offered."""
-        return super().accepts(answer) and (answer is None or float(answer).is_integer())
+        if answer is None:
+            return not self.required
+        return answer in range(int(self.min), int(self.max) + 1)
 
 
 class ScoreColumn(NamedTuple):

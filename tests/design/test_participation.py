@@ -14,7 +14,7 @@ def test_the_experimenter_is_told_of_the_template_until_it_is_replaced():
 
 
 def test_a_half_translated_study_is_pointed_out():
-    (warning,) = Participation(language="de", text={"consent": "Ja."}).warnings()
+    (warning,) = Participation(language="nl", text={"consent": "Ja."}).warnings()
     assert "still in English" in warning
 
 

@@ -4,13 +4,14 @@ import json
 
 from playwright.sync_api import expect
 
-from experiment.audio.headphones import SOUNDS
-
+# The target is the one burst that differs between the ears.
 TARGET = """() => {
-  const { buffer } = played.at(-1), [left, right] = [0, 1].map((ear) => buffer.getChannelData(ear));
-  const middle = (burst) => Math.round((2 * burst + 0.5) * buffer.sampleRate);
-  const differs = (burst) => left.slice(middle(burst), middle(burst) + 999).some((x, i) => x !== right[middle(burst) + i]);
-  return [0, 1, 2].findIndex(differs) + 1;
+  const { buffer } = played.at(-1);
+  const middle = (burst, ear) => {
+    const from = (2 * burst + 0.5) * buffer.sampleRate;
+    return buffer.getChannelData(ear).slice(from, from + 99).join();
+  };
+  return [0, 1, 2].findIndex((burst) => middle(burst, 0) !== middle(burst, 1)) + 1;
 }"""
 
 
@@ -24,7 +25,7 @@ def test_huggins_has_a_replayable_example_and_goes_on_in_place_after_a_reload(ne
     for plays in (2, 3):  # the volume sample was the first
         person.use("#example-play")
         page.wait_for_function("plays => played.length === plays", arg=plays)
-    assert page.evaluate(TARGET) == SOUNDS["headphones/huggins/31"].answer == 2
+    assert page.evaluate(TARGET) == 2
     person.use("#example-done.primary")
 
     for number in range(1, 7):

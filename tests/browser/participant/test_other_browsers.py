@@ -61,6 +61,7 @@ def webkit(with_sound_card, tmp_path):
             screen.terminate()
 
 
+@pytest.mark.filterwarnings("ignore:setting remote_server_addr")  # Selenium warns of its own call
 @pytest.mark.parametrize(("engine", "family"), [("firefox", "Firefox"), ("webkit", "Safari")])
 def test_the_main_path_works(new_study, request, engine, family):
     study = new_study(training=1, blocks="mode", background=["age"])

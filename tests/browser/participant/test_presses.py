@@ -39,7 +39,8 @@ def person(study):
       };
       const cancel = clearTimeout;
       window.clearTimeout = (id) => (held?.delete(id), cancel(id));
-      window.hold = () => addEventListener("click", () => (held ??= new Map()), { capture: true, once: true });
+      const fromNow = () => (held = new Map());
+      window.hold = () => addEventListener("click", fromNow, { capture: true, once: true });
       window.release = () => { const due = held; held = null; due.forEach((action) => action()); };
     """)
     return person

@@ -28,7 +28,7 @@ def answers(study):
 def test_a_number_that_could_mean_two_things_is_asked_for_again(new_study):
     study = new_study(questions=[{"name": "hours", "kind": "number", "prompt": "Hours?"}])
     person = study.person().open().agree()
-    for typed in ["10.000", "10,000", "10 000", "1.000,5", "１０．０００"]:
+    for typed in ["10.000", "10,000", "10 000", "1.000,5", "२३.२३२"]:
         person.page.fill(".typed", "ten")
         person.use("#questionnaire button")
         expect(person.page.locator("fieldset .error")).to_contain_text("Enter a number")
