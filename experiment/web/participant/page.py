@@ -1,17 +1,16 @@
-"""The participant's page and its sounds. Opening them stores nothing."""
+"""The participant's page, its sounds and its QR code. Opening them stores nothing."""
 
 import re
 
 from flask import Blueprint, Response, abort, render_template, request
 
 from experiment.design.questions import MAX_ANSWER_LENGTH
-from experiment.design.study import Study
 from experiment.design.wording import fill, writing_direction
 from experiment.folders import STATIC
-from experiment.store.enrolment import find_run
 from experiment.store.places import why_not_admitting
 from experiment.store.sounds import Format, audio_file, playable
 from experiment.store.studies import find_version, plan_of
+from experiment.store.tokens import find_run
 from experiment.web.security import is_public
 
 blueprint = Blueprint("participant", __name__)
@@ -41,13 +40,13 @@ def page(name: str) -> str:
         "declined_on_prolific": study.recruitment.declined_on_prolific()._asdict(),
         "volume": playable(version, ["volume"])[0],
         "pause": study.pause,
-        "choices": _scale_points(study),
-        "is_scale": True,
-        "instructions": words["instructions"],
+        "choices": [choice._asdict() for choice in study.choices],
+        "is_scale": study.is_scale,
+        "instructions": None if study.instructions_differ else words["instructions"],
         "in_instructions": {
             "lowest": study.scale.lowest,
             "highest": study.scale.highest,
-            "replays": words["plays_once"],
+            "replays": words["plays_again" if study.replays else "plays_once"],
         },
         "words": words,
     }
@@ -62,14 +61,6 @@ def page(name: str) -> str:
         max_answer_length=MAX_ANSWER_LENGTH,
         modules=_MODULES,
     )
-
-
-def _scale_points(study: Study) -> list[dict[str, object]]:
-    scale, words = study.scale, study.words
-    ends = {scale.lowest: words["least_similar"], scale.highest: words["most_similar"]}
-    labels = ends | scale.labels
-    values = range(scale.lowest, scale.highest + 1)
-    return [{"value": value, "label": labels.get(value, "")} for value in values]
 
 
 @blueprint.get("/audio/<sha256>.<any(flac, wav):format>")
