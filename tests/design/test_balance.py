@@ -5,13 +5,17 @@ from statistics import fmean
 
 import pytest
 
-from experiment.design.balance import Cell, choose_cell
+from experiment.design.balance import Peers, choose_assignment, idle_weight
 
 
-def cells(sets, orders, subsets):
-    return [
-        Cell(*n) for n in product(range(1, sets + 1), range(1, orders + 1), range(1, subsets + 1))
-    ]
+def cells(*counts):
+    """Factors are named by their place: 0 for the sets, 1 for block orders, 2 for subsets."""
+    return [dict(enumerate(levels)) for levels in product(*map(range, counts))]
+
+
+def choose_cell(design, runs, rng, primary=(0,)):
+    peers = [Peers(cell, 1 if completed else idle_weight(idle)) for cell, completed, idle in runs]
+    return choose_assignment(design, peers, rng, primary)
 
 
 def spread(completers, design, *factors):
@@ -73,4 +77,15 @@ def test_an_idle_run_gives_up_its_place_and_an_active_one_keeps_it():
 
 def test_the_first_participant_may_get_any_cell():
     design = cells(4, 2, 1)
-    assert {choose_cell(design, [], Random(seed)) for seed in range(60)} == set(design)
+    chosen = [choose_cell(design, [], Random(seed)) for seed in range(60)]
+    assert all(cell in chosen for cell in design)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_factor_between_listeners_stays_level_alone_and_crossed_with_the_sets(seed):
+    design, rng, chosen = cells(4, 2, 2), Random(seed), []
+    for _ in range(2 * len(design)):
+        chosen.append(choose_cell(design, [(c, True, 0.0) for c in chosen], rng, primary=(0, 2)))
+        assert spread(chosen, design, 0, 2) <= 1
+        assert max(spread(chosen, design, 0), spread(chosen, design, 2)) <= 2
+    assert spread(chosen, design, 0, 1, 2) == 0

@@ -7,6 +7,8 @@ import time
 import pytest
 import soundfile
 
+from experiment.design import plan
+from experiment.design import sounds as designed
 from experiment.errors import InputError
 from experiment.store import installing, sounds
 from experiment.store.studies import delete_study, find_version
@@ -140,6 +142,28 @@ def test_consent_to_a_design_that_has_since_changed_is_asked_again(site):
     visitor = site.visitor()
     site.add(tempo=200)
     assert visitor.consent().json["refused"] == "conflict"
+
+
+def test_a_stored_study_derives_nothing_again(site, monkeypatch):
+    site.add(training=1, identical_checks=1)
+    for module, function in (plan, "make_materials"), (designed, "lay_out"):
+        monkeypatch.delattr(module, function)
+    visitor = site.visitor().start()
+    for sound in visitor.state["training"] + visitor.trials:
+        assert site.client.get(f"/audio/{sound['sound']}.wav").status_code == 200
+    assert visitor.finish().state["stage"] == "completed"
+    assert site.client.get("/s/tiny").status_code == 200
+    assert len(site.exported()) == 5
+
+
+def test_a_mended_label_reaches_the_ratings_that_are_collected(site):
+    def standards(label):
+        return [{"key": "C major", "notes": "2/4 G4 E4 D4 C4", "labels": {"origin": label}}]
+
+    site.add(standards=standards("flok"))
+    site.visitor().start().finish()
+    assert site.add(standards=standards("folk"))[:2] == (1, "wording")
+    assert {row["origin"] for row in site.exported()} == {"folk"}
 
 
 def test_a_release_that_sounds_different_makes_a_new_version(site, monkeypatch):

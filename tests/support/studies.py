@@ -16,6 +16,21 @@ TINY = {
     "background": [],
 }
 
+# For each task, the keys that turn the tiny study into one of that task.
+TASKS = {
+    "rating": {},
+    "same-different": {"task": "same-different"},
+    "two-choice": {"task": "two-choice", "steps": [1, 2]},
+    "triad": {
+        "task": "triad",
+        "melodies": [
+            f"2/4 {notes} C4" for notes in ("G4 E4 D4", "E4 F4 D4", "C5 B4 G4", "D4 E4 G4")
+        ],
+    },
+}
+
 
 def tiny(**changes):
-    return tomli_w.dumps(TINY | changes)
+    keys = TINY | changes
+    unused = ("standards", "positions", "steps") if "melodies" in keys else ()
+    return tomli_w.dumps({key: value for key, value in keys.items() if key not in unused})
