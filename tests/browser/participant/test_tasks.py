@@ -11,8 +11,6 @@ SHORT = {"transpositions": [0]}
 TRIAD = {
     "standards": [],
     "melodies": ["2/4 G4 E4 D4 C4", "2/4 C4 D4 E4 G4", "2/4 C4 G4 C4 G4"],
-    "positions": None,
-    "steps": None,
 }
 # For each frame: seconds into the sound, and which label is lit.
 WATCH_LABELS = """() => {
