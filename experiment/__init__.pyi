@@ -10,6 +10,8 @@ from .errors import InputError as InputError
 from .measures.comparing import compare as compare
 from .measures.comparing import compare_all as compare_all
 from .measures.comparing import match as match
+from .measures.comparing import passages as passages
+from .measures.comparing import usual_range as usual_range
 from .measures.measure import Measure as Measure
 from .measures.measure import Result as Result
 from .measures.measures import load_model as load_model

@@ -1,73 +1,45 @@
-/** Sends the form. A collection is uploaded only to a server that does not have it yet. */
+/** Asks the server. A collection is uploaded only to a server that does not have it yet. */
+
+import { post } from "../dashboard/requests.js";
+import { form } from "./fields.js";
+import { kept } from "./uploads.js";
 
 /**
  * @typedef {object} Reply
  * @property {string} [html] The answer, unless there is a problem.
- * @property {Record<string, string>} [notes] Each melody as it was read.
+ * @property {{field: string, message: string}} [problem]
+ * @property {Record<string, string>} [notes] By field, the notes that were read from its file.
+ * @property {Record<string, [string, string][]>} [menus] By field, a file's voices or tunes.
  * @property {string} [collection_hash]
- * @property {string} [message] A problem.
- * @property {string} [field] Where it lies.
+ * @property {boolean} [needs_collection]
  */
 
-const COLLECTION = "collection_file";
+/** @type {Map<string, string>} By a collection's upload ID, the hash that servers know it by. */
+const hashes = new Map();
 
-/** @type {WeakMap<File, string>} By a collection's first file, the hash that servers know it by. */
-const hashes = new WeakMap();
+/**
+ * @param {import("./fields.js").Fields} fields
+ * @returns {Promise<Reply>}
+ */
+export async function ask(fields) {
+  const hash = hashes.get(fields.collection_upload);
+  let reply = hash ? await send(fields, hash) : undefined;
+  if (!reply || reply.needs_collection) reply = await send(fields, "");
+  if (reply.collection_hash) hashes.set(fields.collection_upload, reply.collection_hash);
+  return reply;
+}
 
-/** @param {HTMLFormElement} form @returns {Promise<Reply>} */
-export async function ask(form) {
-  const body = new FormData(form);
-  const refusal = pastLimits(form, body);
-  if (refusal) return refusal;
-
-  const input = /** @type {HTMLInputElement} */ (form.elements.namedItem(COLLECTION));
-  const first = body.has(COLLECTION) ? input.files?.[0] : undefined;
-  const hash = first && hashes.get(first);
-  try {
-    let response = hash ? await send(form, byHash(body, hash)) : undefined;
-    if (!response || response.status === 409) response = await send(form, body);
-    const reply = await read(response);
-    if (first && reply.collection_hash) hashes.set(first, reply.collection_hash);
-    return reply;
-  } catch {
-    return {
-      message: "The server could not be reached, or a chosen file has changed. Choose it again.",
-    };
+/**
+ * @param {import("./fields.js").Fields} fields
+ * @param {string} hash
+ * @returns {Promise<Reply>}
+ */
+async function send(fields, hash) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries({ ...fields, collection_hash: hash })) body.set(name, value);
+  const second = fields.task === "compare" ? ["comparison"] : hash ? [] : ["collection"];
+  for (const field of ["standard", "model", ...second]) {
+    for (const file of await kept(fields[`${field}_upload`])) body.append(`${field}_file`, file);
   }
-}
-
-/** @param {HTMLFormElement} form @param {FormData} body @returns {Reply | undefined} */
-function pastLimits(form, body) {
-  const [maxBytes, maxFiles] = [Number(form.dataset.maxBytes), Number(form.dataset.maxFiles)];
-  if (body.getAll(COLLECTION).length > maxFiles) {
-    const message = `Choose up to ${maxFiles.toLocaleString("en")} files, or zip them.`;
-    return { field: "collection", message };
-  }
-  const sizes = [...body.values()].map((value) => (value instanceof File ? value.size : 0));
-  if (sizes.reduce((sum, size) => sum + size) > maxBytes) {
-    return { message: `This page takes ${maxBytes / 1e6} MB. For more, use \`melodylab search\`.` };
-  }
-}
-
-/** @param {FormData} body @param {string} hash */
-function byHash(body, hash) {
-  const short = new FormData();
-  for (const [name, value] of body) if (name !== COLLECTION) short.append(name, value);
-  short.set("collection_hash", hash);
-  return short;
-}
-
-/** @param {HTMLFormElement} form @param {FormData} body */
-function send(form, body) {
-  const headers = { "X-CSRFToken": form.dataset.token ?? "" };
-  return fetch(form.action, { method: "POST", body, headers });
-}
-
-/** @param {Response} response @returns {Promise<Reply>} */
-async function read(response) {
-  if (response.redirected) return { message: "You are signed out. Reload the page to sign in." };
-  if (response.headers.get("Content-Type")?.includes("json")) return response.json();
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const message = page.querySelector("main p")?.textContent;
-  return { message: message || `The server answered ${response.status} ${page.title}.` };
+  return (await post(form.action, body)).json();
 }

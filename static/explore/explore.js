@@ -1,37 +1,44 @@
 /** The explore page: any change to the form asks the server again. */
 
+import { showProblem } from "../dashboard/requests.js";
 import { ask } from "./asking.js";
+import { control, fields, form, recall, remember, setFields } from "./fields.js";
+import { keep, kept } from "./uploads.js";
 
-const form = /** @type {HTMLFormElement} */ (document.getElementById("question"));
-const answer = /** @type {HTMLElement} */ (document.getElementById("answer"));
-const progress = /** @type {HTMLElement} */ (document.getElementById("progress"));
-
-/** @param {string} name */
-const control = (name) => /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
+/** @param {string} id */
+const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 /** @param {string} selector */
 const all = (selector) => /** @type {NodeListOf<HTMLElement>} */ (form.querySelectorAll(selector));
+
+const [answer, progress] = [element("answer"), element("progress")];
 
 let busy = false;
 let asked = 0;
 let edited = false; // notes were typed since the last request
 
-/** One request at a time. An answer is dropped if the form changed while it was worked out. */
-async function submit() {
+/**
+ * One request at a time. An answer is dropped if the form changed while it was worked out.
+ * After a `step`, Back leads to the fields as they were before.
+ */
+async function submit(step = false) {
   asked += 1;
   edited = false;
+  remember(step);
   arrange();
   if (busy) return;
   setBusy(true);
   const slow = "Still working. The first use, and a new collection, take longer.";
   const timer = setTimeout(() => (progress.textContent = slow), 4000);
-  let reply, answered;
+  let outcome, answered;
   do {
     answered = asked;
-    reply = await ask(form);
+    [outcome] = await Promise.allSettled([ask(fields())]);
   } while (answered !== asked);
   clearTimeout(timer);
   setBusy(false);
-  show(reply);
+  if (outcome.status === "fulfilled") return show(outcome.value);
+  answer.classList.add("stale");
+  showProblem(element("question-problem"), outcome.reason);
 }
 
 /** @param {boolean} now */
@@ -41,22 +48,25 @@ function setBusy(now) {
   answer.classList.remove("stale");
   progress.textContent = now ? "Working…" : "";
   if (!now) return;
-  for (const problem of all(".problem")) problem.replaceChildren();
+  for (const problem of all("[id$=-problem]")) problem.replaceChildren();
   for (const invalid of all("[aria-invalid]")) invalid.removeAttribute("aria-invalid");
 }
 
 /** @param {import("./asking.js").Reply} reply */
-function show({ html = "", notes = {}, message, field = "question" }) {
+function show({ html = "", notes = {}, menus = {}, problem }) {
   const hadFocus = answer.contains(document.activeElement);
   /** @type {HTMLElement | null} */ (answer.querySelector('[aria-pressed="true"]'))?.click();
   answer.innerHTML = html;
-  if (message) {
-    all(`#${field}-problem`)[0].textContent = message;
-    control(field)?.setAttribute("aria-invalid", "true");
-    return;
-  }
+  for (const [name, options] of Object.entries(menus)) fillMenu(name, options);
   for (const [name, text] of Object.entries(notes)) {
-    if (control(`${name}_file`).files?.length) control(name).value = text;
+    if (control(`${name}_upload`).value) control(name).value = text;
+  }
+  remember();
+  arrange();
+  if (problem) {
+    element(`${problem.field}-problem`).textContent = problem.message;
+    control(problem.field)?.setAttribute("aria-invalid", "true");
+    return;
   }
   const heading = answer.querySelector("h2");
   const spoken = { className: "visually-hidden", textContent: heading?.textContent };
@@ -65,33 +75,74 @@ function show({ html = "", notes = {}, message, field = "question" }) {
   if (edited) markStale();
 }
 
+/**
+ * @param {string} name
+ * @param {[string, string][]} options
+ */
+function fillMenu(name, options) {
+  const [menu, chosen] = [control(name), control(name).value];
+  const choices = options.map(([value, label]) => new Option(label, value, false, value === chosen));
+  menu.replaceChildren(menu.children[0], ...choices);
+}
+
 function markStale() {
   answer.classList.add("stale");
   progress.textContent = "Press Enter to update.";
 }
 
-/** Shows the chosen task's fields, and the names of chosen files. */
-function arrange() {
-  for (const part of all("[data-task]")) {
-    part.hidden = part.dataset.task !== control("task").value;
-    if (part instanceof HTMLFieldSetElement) part.disabled = part.hidden;
-  }
+/** Shows the chosen task's fields, the names of chosen files, and menus that offer a choice. */
+async function arrange() {
+  for (const part of all("[data-task]")) part.hidden = part.dataset.task !== control("task").value;
+  for (const label of all(".menu")) label.hidden = label.querySelectorAll("option").length < 2;
   for (const list of all("[data-fills]")) {
     const picker = /** @type {HTMLSelectElement} */ (list);
     picker.value = control(picker.dataset.fills ?? "").value;
     if (picker.selectedIndex < 0) picker.value = "";
   }
   for (const row of all("[data-chosen]")) {
-    const files = control(`${row.dataset.chosen}_file`).files ?? [];
+    const files = await kept(control(`${row.dataset.chosen}_upload`).value);
     row.hidden = !files.length;
     row.children[0].textContent = files.length > 1 ? `${files.length} files` : files[0]?.name;
   }
 }
 
-/** @param {string} name @param {string} notes */
-function fill(name, notes) {
-  control(name).value = notes;
-  control(`${name}_file`).value = "";
+/**
+ * Lets go of a melody's file, with the choices that belonged to it.
+ * @param {string} field
+ */
+function dropFile(field) {
+  for (const part of ["upload", "name", "voice", "tune", "pickup"]) setFields({ [`${field}_${part}`]: "" });
+  if (field === "standard" || field === "comparison") {
+    for (const menu of ["voice", "tune"]) fillMenu(`${field}_${menu}`, []);
+  }
+}
+
+/**
+ * @param {string} field
+ * @param {{notes: string, name?: string, key?: string}} melody
+ */
+function fill(field, { notes, name = "", key = "" }) {
+  dropFile(field);
+  setFields({ [field]: notes, [`${field}_name`]: name, [`${field}_key`]: key });
+}
+
+/** @param {HTMLInputElement} chooser */
+async function takeFiles(chooser) {
+  const [field, files] = [chooser.dataset.uploads ?? "", [...(chooser.files ?? [])]];
+  const [maxBytes, maxFiles] = [Number(form.dataset.maxBytes), Number(form.dataset.maxFiles)];
+  const problem = element(`${field}-problem`);
+  if (files.length > maxFiles) {
+    problem.textContent = `Choose up to ${maxFiles.toLocaleString("en")} files, or zip them.`;
+  } else if (files.reduce((sum, file) => sum + file.size, 0) > maxBytes) {
+    problem.textContent = `This page takes ${maxBytes / 1e6} MB. The melodylab commands take more.`;
+  } else if (files.length) {
+    answer.setAttribute("aria-busy", "true");
+    const upload = await keep(files);
+    dropFile(field);
+    setFields({ [`${field}_upload`]: upload, [`${field}_key`]: "" });
+    submit(true);
+  }
+  chooser.value = ""; // so that the same file can be chosen again, once it is mended
 }
 
 form.addEventListener("submit", (event) => {
@@ -108,40 +159,48 @@ form.addEventListener("keydown", (event) => {
 
 form.addEventListener("input", ({ target }) => {
   if (!(target instanceof HTMLTextAreaElement)) return;
-  control(`${target.name}_file`).value = ""; // typing takes over from a file
+  const hadFile = Boolean(control(`${target.name}_upload`).value);
+  dropFile(target.name); // typing takes over from a file
   edited = true;
+  remember(hadFile);
   arrange();
   if (!busy) markStale();
 });
 
 form.addEventListener("change", ({ target }) => {
-  if (target instanceof HTMLTextAreaElement) return;
-  if (target instanceof HTMLSelectElement && target.dataset.fills) {
+  if (target instanceof HTMLInputElement && target.dataset.uploads) takeFiles(target);
+  else if (target instanceof HTMLSelectElement && target.dataset.fills) {
     if (!target.value) return;
-    fill(target.dataset.fills, target.value);
-  } else if (target instanceof HTMLInputElement && target.files?.length) {
-    const name = target.name.replace("_file", "");
-    if (name === "model") control("measure").value = "model";
-    else if (name !== "collection") control(name).value = control(`${name}_voice`).value = "";
+    fill(target.dataset.fills, { notes: target.value, name: target.selectedOptions[0].text });
+    submit(true);
+  } else if (!(target instanceof HTMLTextAreaElement)) {
+    const name = /** @type {HTMLInputElement} */ (target).name;
+    if (name.endsWith("_tune")) setFields({ [name.replace("_tune", "_voice")]: "" });
+    submit(name === "task");
   }
-  submit();
 });
 
 document.addEventListener("click", ({ target }) => {
-  const { remove, compare } = (target instanceof Element && target.closest("button")?.dataset) || {};
+  const { remove, compare, name, key } = (target instanceof Element && target.closest("button")?.dataset) || {};
   if (remove) {
-    control(`${remove}_file`).value = "";
-    control(`${remove}_file`).focus();
+    dropFile(remove);
+    all(`[data-uploads=${remove}]`)[0].focus();
     if (remove === "model" && control("measure").value === "model") {
-      control("measure").value = "alignment";
+      control("measure").value = form.dataset.recommended ?? "";
     }
-    submit();
+    submit(true);
   } else if (compare) {
-    fill("comparison", compare);
+    fill("comparison", { notes: compare, name, key });
     control("task").value = "compare";
+    submit(true);
     scrollTo(0, 0);
-    submit();
   }
 });
 
+addEventListener("popstate", () => {
+  recall();
+  submit();
+});
+
+recall();
 submit();

@@ -50,7 +50,7 @@ def upload(name, data):
 
 
 def words(response):
-    assert response.status_code == 200, response.json
+    assert "html" in response.json, response.json
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", response.json["html"])).split())
 
 
@@ -93,8 +93,10 @@ def test_a_comparison_shows_each_measure_with_its_parts(explorer):
     text = words(response)
     assert "1 note differs" in text
     assert "vempala-russo 3.27 Pitch distance 1 Pitch direction -1 Tonal stability 1" in text
-    assert re.search(r"mongeau-sankoff 0\.\d+ Distance .* Downbeat 1 .* Whole tune", text)
-    assert response.json["html"].count("Differing notes: 4.") == 2
+    assert re.search(
+        r"alignment 0\.\d+ Unrelated tunes: .* mongeau-sankoff 0\.\d+ .* Distance", text
+    )
+    assert response.json["html"].count("Differing notes: 4.") >= 2
 
 
 def test_a_measure_that_does_not_apply_gives_its_reason(explorer):
@@ -103,7 +105,7 @@ def test_a_measure_that_does_not_apply_gives_its_reason(explorer):
 
 def test_a_chosen_key_changes_the_predictors(explorer):
     # A, the third of F major, gives way to G, which is outside its triad.
-    assert "Tonal stability -1" in words(explorer.ask(key="F major"))
+    assert "Tonal stability -1" in words(explorer.ask(standard_key="F major"))
 
 
 def test_the_built_in_standards_need_no_key():
@@ -114,16 +116,63 @@ def test_the_built_in_standards_need_no_key():
         assert key == ("C major" if "major" in name else "C minor")
 
 
-def test_a_file_with_two_voices_asks_for_one(explorer):
-    duet = two_voices(VARIANT, "C3:2 G2:2")
-    refused = explorer.ask(comparison_file=upload("duet.mid", duet)).json
-    assert refused["field"] == "comparison"
-    assert re.match(r"duet.mid: it has 2 voices: track 1.*track 2", refused["message"])
-    assert "--" not in refused["message"]
-    chosen = explorer.ask(
-        comparison="", comparison_file=upload("d.mid", duet), comparison_voice="top"
-    )
+def test_a_files_voices_are_offered_by_name(explorer):
+    duet = b'X:1\nL:1/8\nV:1 name="Fl\xc3\xbbte"\nV:2 name=Cor\nK:C\n'
+    duet += b"V:1\nGFGG FEDC|\nV:2\nC,4 G,,4|\n"
+    refused = explorer.ask(comparison_file=upload("duet.abc", duet)).json
+    assert refused["problem"]["field"] == "comparison"
+    assert "Choose one under Voice" in refused["problem"]["message"]
+    _, (flute, label), _ = refused["menus"]["comparison_voice"]
+    assert "Flûte" in label
+    chosen = explorer.ask(comparison_file=upload("duet.abc", duet), comparison_voice=flute)
     assert chosen.json["notes"]["comparison"] == VARIANT
+
+
+def test_a_tune_is_chosen_from_a_book_and_keeps_its_key(explorer):
+    book = b"X:1\nK:C\nCDEF|\n\nX:7\nM:3/4\nL:1/4\nK:Ddor\nA,|D2E|F3|\n"
+    refused = explorer.ask(standard_file=upload("book.abc", book)).json
+    assert refused["menus"]["standard_tune"] == [["1", "Tune 1"], ["7", "Tune 7"]]
+    text = words(explorer.ask(standard_file=upload("book.abc", book), standard_tune="7"))
+    assert "Standard: book.abc#7 4 notes, D dorian Comparison 8 notes, C major (estimated)" in text
+
+
+def test_a_pickup_can_be_stated_for_a_file(explorer):
+    reply = explorer.ask(standard_file=upload("a.mid", midi("G3:1 C4:4")), standard_pickup="1")
+    assert parse_melody(reply.json["notes"]["standard"]).notes[0].onset == 3
+
+
+def test_melodies_that_differ_only_in_lengths_are_said_to_differ(explorer):
+    assert "1 note differs" in words(explorer.ask(comparison=f"{STANDARD}:3"))
+    slower = " ".join(f"{note}:1" for note in STANDARD.split())
+    assert "other note values. The comparison’s notes are 2 times" in words(
+        explorer.ask(comparison=slower)
+    )
+
+
+def test_a_shared_passage_is_shown_by_bar_and_played(explorer):
+    phrase = "C4 G4 E4 A4 D4 B4 F4 C5"
+    response = explorer.ask(standard=f"B3:4 {phrase}", comparison=f"F#3:4 F#5:4 F#3:4 {phrase}")
+    assert "Standard, bar 2 8 notes Comparison, bar 4 8 notes" in words(response)
+    assert [parse_qs(urlsplit(url).query)["notes"] for url in sounds(response)[3:]] == [
+        [phrase]
+    ] * 2
+
+
+def test_a_match_far_into_a_long_tune_is_drawn_and_played(explorer):
+    long = midi("C3:1 C#3:1 " * 400 + TWINKLE)
+    response = explorer.ask("search", standard=TWINKLE, collection_file=upload("long.mid", long))
+    assert "the match is in bars 201 to 202" in words(response)
+    assert parse_qs(urlsplit(sounds(response)[1]).query)["notes"] == [TWINKLE]
+
+
+def test_a_prediction_beyond_what_a_model_saw_says_so(explorer):
+    pairs = [Pair(parse_melody(STANDARD), parse_melody(VARIANT))]
+    equations = {"all": Equation(intercept=-2.0, slopes={"alignment": 7})}
+    seen = {"alignment": (0.8, 1.0)}
+    model = make_model(equations, pairs, scale=(1, 5), simulated=True, about={}, seen=seen)
+    file = upload("mine.json", model.to_json().encode())
+    html = explorer.ask(comparison="C3:3 B5:1/3 F#2:2 r:2 Bb4:4", model_file=file).json["html"]
+    assert re.search(r'class="caution[^>]*>[^<]*outside', html)
 
 
 def test_a_fitted_model_compares_and_searches(explorer):
@@ -157,12 +206,14 @@ def test_a_zip_is_searched_again_by_its_hash_and_skipped_files_are_named(explore
     first = explorer.ask("search", collection_file=upload("tunes.zip", zipped(files)))
     assert hits(first) == ["paper.mid", "a/<b>star</b>.mid"]
     assert "<b>star" not in first.json["html"]
-    assert re.search("3 files were skipped broken.mid: .* duet.mid: .* notes.txt: ", words(first))
+    assert re.search(
+        "3 files or tunes were skipped broken.mid: .* duet.mid: .* notes.txt: ", words(first)
+    )
 
     known = {"collection_hash": first.json["collection_hash"]}
     again = explorer.ask("search", standard="A4 A4 G4:1 F4 F4 E4 E4 D4", **known)
     assert hits(again)[0] == "a/<b>star</b>.mid"
-    assert "the match is in notes 5 to 12" in words(again)
+    assert "the match is in bars 1 to 2" in words(again)
     assert "duet.mid" in hits(explorer.ask("search", collection_voice="top", **known))
 
 
@@ -170,7 +221,8 @@ def test_a_server_that_lacks_a_collection_asks_for_it(explorer, monkeypatch):
     monkeypatch.setattr(collection_cache, "MOST_KEPT", 1)
     first = explorer.ask("search", collection_file=upload("a.mid", midi(STANDARD)))
     explorer.ask("search", collection_file=upload("b.mid", midi(TWINKLE)))
-    assert explorer.ask("search", collection_hash=first.json["collection_hash"]).status_code == 409
+    reply = explorer.ask("search", collection_hash=first.json["collection_hash"])
+    assert reply.json == {"needs_collection": True}
 
 
 def test_midi_files_of_one_name_are_all_searched(explorer):
@@ -184,28 +236,28 @@ def test_midi_files_of_one_name_are_all_searched(explorer):
         ("compare", {"standard": "G4 F"}, "standard", 'Note 2, "F", has no octave'),
         ("compare", {"comparison": ""}, "comparison", "has no notes"),
         ("compare", {"comparison": "C4 " * 2001}, "comparison", "this page takes 2,000"),
-        ("compare", {"key": "H"}, "key", "is not a key"),
+        ("compare", {"comparison_key": "H"}, "comparison", "is not a key"),
         ("compare", {"standard_file": ("a.mid", b"")}, "standard", "a.mid: "),
         ("compare", {"model_file": ("m.json", b"[]")}, "model", "m.json: "),
         ("search", {"measure": "model"}, "model", "Choose a model file"),
         ("search", {"measure": "vempala-russo", "standard": TWINKLE}, "measure", "."),
         ("search", {"collection_file": ("a.zip", b"PK")}, "collection", "not a complete zip"),
         ("search", {"collection_file": ("a.mid", b"PK")}, "collection", "no readable melody"),
-        ("search", {"collection_file": ("a.txt", b"PK")}, "collection", "no MIDI files"),
+        ("search", {"collection_file": ("a.txt", b"PK")}, "collection", "no melody files"),
     ],
 )
 def test_a_problem_names_its_field_and_no_path_of_the_server(explorer, task, form, field, message):
     form = {name: upload(*v) if isinstance(v, tuple) else v for name, v in form.items()}
     response = explorer.ask(task, **form)
-    assert (response.status_code, response.json["field"]) == (400, field)
-    assert message in response.json["message"]
-    assert "/collections" not in response.json["message"]
+    problem = response.json["problem"]
+    assert (problem["field"], message in problem["message"]) == (field, True)
+    assert "/collections" not in problem["message"]
 
 
 def test_typed_text_never_names_a_file(explorer, tmp_path):
     path = tmp_path / "tune.mid"
     path.write_bytes(midi(STANDARD))
-    assert "is not a note name" in explorer.ask(standard=str(path)).json["message"]
+    assert "is not a note name" in explorer.ask(standard=str(path)).json["problem"]["message"]
     assert "Choose one of" in explorer.ask("search", measure=str(path)).json["message"]
     assert explorer.ask("search", collection_hash="../tunes").status_code == 400
     assert explorer.get("/explore/sound.wav", query_string={"notes": str(path)}).status_code == 400
@@ -221,7 +273,7 @@ def test_too_large_an_upload_is_refused_unread(explorer):
 
 
 def test_a_melody_sounds_at_its_pitch_and_length(explorer):
-    both, standard, _ = sounds(explorer.ask(standard="r:3 A4:2", comparison="A5:1"))
+    both, standard, *_ = sounds(explorer.ask(standard="r:3 A4:2", comparison="A5:1"))
     samples, rate = soundfile.read(BytesIO(explorer.get(standard).data))
     assert len(samples) / rate == 1 + 0.5  # two quarters at 120, and the tail
     assert np.abs(np.fft.rfft(samples[:rate])).argmax() == 440
@@ -245,6 +297,6 @@ TEXT = st.one_of(st.lists(NOTES, max_size=6).map(" ".join), st.text(max_size=8))
 @given(st.lists(NOTES, min_size=1, max_size=6).map(" ".join), TEXT)
 def test_any_typed_text_gets_an_answer_or_a_message(explorer, standard, comparison):
     response = explorer.ask(standard=standard, comparison=comparison)
-    assert response.status_code == (200 if "html" in response.json else 400), response.json
+    assert ("html" in response.json) != ("problem" in response.json)
     sound = explorer.get("/explore/sound.wav", query_string={"notes": comparison})
     assert sound.status_code in (200, 400)

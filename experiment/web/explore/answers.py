@@ -1,90 +1,121 @@
 """Working out the explore page's answers. It runs as a job, never in the server's process."""
 
 import os
-from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from experiment.measures.comparing import compare_all, match
-from experiment.measures.measures import MEASURES, Result
-from experiment.measures.model import PUBLISHED, Model
-from experiment.measures.pair import Pair
+from experiment.measures.comparing import compare_all, match, passages, usual_range
+from experiment.measures.measure import Measure, Result
+from experiment.measures.pair import OutOfRange, Pair
+from experiment.measures.passages import Passage, in_bars
+from experiment.measures.table import TABLE
 from experiment.music.formats.note_names import format_melody
-from experiment.music.key import Key, estimate_key
 from experiment.music.melody import Melody
-from experiment.search.collection import Collection
+from experiment.search.collection import Collection, Hit
+from experiment.study_file.provenance import model_made_note
 from experiment.web.explore import collection_cache
-from experiment.web.explore.inputs import FieldError, Inputs, concerning
+from experiment.web.explore.inputs import OWN_MODEL, FieldError, Question, concerning
 from experiment.web.explore.melodies import built_in_melodies, in_turn, sound_notes
-from experiment.web.explore.question import MAX_NOTES, OWN_MODEL, Question
 
 Answer = dict[str, Any]
 
 TOP = 10
+MOST_PASSAGES_SHOWN = 3
 MOST_SKIPPED_SHOWN = 500
-PIANO = range(21, 109)
+MOST_SPOKEN = 40  # notes in a picture's description
 
 
-def answer_question(question: Question, folder: Path, cache: Path) -> Answer:
-    """Answer a question whose uploads are in `folder`. A problem comes as `field` and `message`."""
+def answer_question(question: Question, cache: Path) -> Answer:
+    """What the page's template shows, or a `problem`, with the files' `menus`."""
     os.environ["MELODYLAB_CACHE"] = str(cache)  # a service's user may have no cache of its own
-    inputs = Inputs(question, folder)
+    givens = {"standard": question.standard, "comparison": question.comparison}
+    if question.task == "search":
+        del givens["comparison"]
+    menus = {f"{f}_{name}": menu for f, g in givens.items() for name, menu in g.menus().items()}
     try:
-        return _compare(inputs) if question.task == "compare" else _search(inputs, cache)
+        melodies = []
+        for field, given in givens.items():
+            with concerning(field):
+                melodies.append(given.melody())
+        if question.task == "search":
+            return _search(question, melodies[0], cache) | {"menus": menus}
+        return _compare(question, *melodies) | {"menus": menus}
     except FieldError as error:
-        return {"field": error.field, "message": error.message}
+        return {"problem": vars(error), "menus": menus}
 
 
-def _compare(inputs: Inputs) -> Answer:
-    standard, comparison = inputs.melody("standard"), inputs.melody("comparison")
-    pair, model = Pair(standard, comparison, inputs.key()), inputs.model()
-    measures: list[str | Model] = [model, *MEASURES] if model else [*MEASURES]
-    results = compare_all(standard, comparison, measures=measures, key=pair.key)
-    matching = match(standard, comparison)
-    is_variant = pair.variant_shift is not None
-    other_key = pair.home_key.transposed(pair.shift) if is_variant else estimate_key(comparison)
-    both, both_fit = _sound(in_turn(standard, comparison))
+def _compare(question: Question, standard: Melody, comparison: Melody) -> Answer:
+    pair, own = Pair(standard, comparison), question.own_measure()
+    measures = ({OWN_MODEL: own} if own else {}) | TABLE
+    results = compare_all(standard, comparison, measures=measures.values())
+    matching, shared = match(standard, comparison), passages(standard, comparison)
+    comparison = comparison.with_key(pair.comparison_key)
+    both, both_fit = sound_notes(in_turn(standard, comparison))
     return {
-        "standard": _shown(standard, pair.home_key, matching.standard_differs),
-        "comparison": _shown(comparison, other_key, matching.comparison_differs),
+        "standard": _shown(standard, matching.standard_differs),
+        "comparison": _shown(comparison, matching.comparison_differs),
         "both": both if both_fit else None,
         "shift": matching.shift,
-        "measures": [_measure(name, result, model) for name, result in results.items()],
+        "stretch": matching.stretch,
+        "passages": [_passage(standard, comparison, p) for p in shared[:MOST_PASSAGES_SHOWN]],
+        "passage_count": len(shared),
+        "measures": [_score(measures[name], result, pair) for name, result in results.items()],
+        "provenance": model_made_note([standard]),
     }
 
 
-def _measure(name: str, result: Result | str, model: Model | None) -> Answer:
-    fitted = {"vempala-russo": PUBLISHED, OWN_MODEL: model}.get(name)
+def _score(measure: Measure, result: Result | str, pair: Pair) -> Answer:
+    facts = {name: getattr(measure, name) for name in ("name", "meaning", "scale", "simulated")}
+    if isinstance(result, str):
+        return facts | {"reason": result}
+    unrelated = usual_range(pair.standard, pair.comparison, measure=measure.name)
+    return facts | result._asdict() | {"caution": result.caution, "unrelated": unrelated}
+
+
+def _passage(standard: Melody, comparison: Melody, passage: Passage) -> Answer:
+    ours, theirs = standard.passage(passage.standard), comparison.passage(passage.comparison)
+    matching = match(ours, theirs)
     return {
-        "name": name,
-        "scale": fitted.scale if fitted else (0, 1),
-        "simulated": bool(fitted and fitted.simulated),
-        **({"reason": result} if isinstance(result, str) else result._asdict()),
+        "score": passage.score,
+        "shift": passage.shift,
+        "standard": _shown(standard, matching.standard_differs, passage.standard),
+        "comparison": _shown(comparison, matching.comparison_differs, passage.comparison),
     }
 
 
-def _search(inputs: Inputs, cache: Path) -> Answer:
-    question = inputs.question
-    query, key, model = inputs.melody("standard"), inputs.key(), inputs.model()
-    measure = model if question.measure == OWN_MODEL else question.measure
+def _search(question: Question, query: Melody, cache: Path) -> Answer:
+    measure = question.own_measure() if question.measure == OWN_MODEL else TABLE[question.measure]
     if measure is None:
         raise FieldError("model", "Choose a model file, or another measure.")
     with concerning("collection"):
-        uploads = inputs.uploads("collection_file")
-        digest = collection_cache.keep(uploads, cache) if uploads else question.collection_hash
+        digest = question.collection_hash
+        if question.collection:
+            digest = collection_cache.keep(question.collection, cache)
         collection, skipped = _collection(cache, digest, question.collection_voice or None)
-    with concerning("measure"):
-        hits = collection.search(query, measure=measure, top=TOP, key=key)
+    try:
+        hits = collection.search(query, measure=measure, top=TOP)
+    except OutOfRange as error:
+        advice = "Or choose another measure, such as alignment."
+        raise FieldError("measure", f"{error} {advice}") from None
+    tunes = [collection.melody(hit.name) for hit in hits]
     return {
-        "standard": _shown(query, key or estimate_key(query), ()),
-        "hits": [hit._asdict() | _hit(query, collection.melody(hit.name)) for hit in hits],
-        "simulated": isinstance(measure, Model) and measure.simulated,
+        "standard": _shown(query),
+        "hits": [_hit(query, collection, hit) for hit in hits],
+        "meaning": measure.meaning,
+        "search_notes": measure.search_notes(query, tunes),
+        "simulated": measure.simulated,
+        "provenance": "" if digest else model_made_note(_built_in_standards()),
         "collection_hash": digest,
         "tunes": len(collection),
+        "needs_voice": collection.needs_voice,
         "skipped_count": len(skipped),
         "skipped": skipped[:MOST_SKIPPED_SHOWN],
     }
+
+
+def _built_in_standards() -> list[str]:
+    return [group[name] for name, group in built_in_melodies().items()]
 
 
 def _collection(cache: Path, digest: str, voice: str | None) -> tuple[Collection, list[str]]:
@@ -94,32 +125,38 @@ def _collection(cache: Path, digest: str, voice: str | None) -> tuple[Collection
     return Collection.of({name: notes for group in groups for name, notes in group.items()}), []
 
 
-def _hit(query: Melody, tune: Melody) -> Answer:
-    """Differences are marked only in the passage that matches, as a query may be an excerpt."""
-    if len(tune) > MAX_NOTES:  # matching it takes seconds, and its picture is cut short anyway
-        return _shown(tune, estimate_key(tune), ()) | {"passage": (1, len(tune))}
-    matching = match(query, tune)
-    paired = [place for _, place in matching.pairs] or [0, len(tune) - 1]
-    marked = [place for place in matching.comparison_differs if paired[0] <= place <= paired[-1]]
-    return _shown(tune, estimate_key(tune), marked) | {"passage": (paired[0] + 1, paired[-1] + 1)}
+def _hit(query: Melody, collection: Collection, hit: Hit) -> Answer:
+    """A hit is shown by the passage that matches the query, with a few bars around it."""
+    tune, passage = collection.melody(hit.name), collection.passage(query, hit.name)
+    if passage is None:
+        return hit._asdict() | _shown(tune)
+    matching = match(query.passage(passage.standard), tune.passage(passage.comparison))
+    return hit._asdict() | _shown(tune, matching.comparison_differs, passage.comparison)
 
 
-def _shown(melody: Melody, key: Key, marked: Sequence[int]) -> Answer:
+def _shown(melody: Melody, marked: Sequence[int] = (), passage: range | None = None) -> Answer:
+    """A melody or one passage of it, to read and to hear. `marked` counts from that passage."""
     # The server imports this module too, and has no use for verovio.
-    from experiment.music.notation.engraving import staff_svg
+    from experiment.music.notation.engraving import staff_html
 
-    sound, is_whole = _sound(melody)
-    svg = staff_svg(melody, key, marked=marked)
+    part = melody.passage(passage) if passage else melody
+    alt = f"Staff notation of {' '.join(part.names[:MOST_SPOKEN])}"
+    alt += " and so on." if len(part) > MOST_SPOKEN else "."
+    if marked:
+        alt += f" Differing notes: {', '.join(str(n + 1) for n in marked[:MOST_SPOKEN])}."
+    first = passage.start if passage else 0
+    sound, is_whole = sound_notes(part)
     return {
-        "notes": format_melody(melody, key),
+        "notes": format_melody(melody),
         "length": len(melody),
-        "key": str(key),
-        "marked": [place + 1 for place in marked],
-        "picture": f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}",
+        "key": str(melody.home_key),
+        "estimated": melody.home_key.estimated,
+        "remarks": melody.remarks,
+        "warnings": melody.warnings,
+        "marked": len(marked),
+        "picture": staff_html(melody, alt=alt, marked=[first + n for n in marked], passage=passage),
+        "bars": passage and in_bars((melody.bar_of(passage[0]), melody.bar_of(passage[-1]))),
+        "passage_length": len(part),
         "sound": sound,
         "sound_is_whole": is_whole,
     }
-
-
-def _sound(melody: Melody) -> tuple[str | None, bool]:
-    return sound_notes(melody) if set(melody.pitches) <= set(PIANO) else (None, False)

@@ -7,17 +7,18 @@ from pathlib import Path, PurePosixPath
 from zipfile import ZipFile, ZipInfo
 
 from experiment.errors import InputError
-from experiment.music.archives import MIDI_SUFFIXES, is_tune_file
+from experiment.music.archives import is_tune_file
 from experiment.search.collection import Collection
+from experiment.web.explore.inputs import Upload
 
 MOST_KEPT = 5
 
 
-def keep(uploads: list[tuple[str, Path]], cache: Path) -> str:
-    """Takes one zip, or any number of MIDI files, each with its name. Returns the hash."""
+def keep(uploads: list[Upload], cache: Path) -> str:
+    """Takes one zip, or any number of melody files, each with its name. Returns the hash."""
     zips = [path for name, path in uploads if name.lower().endswith(".zip")]
     if zips and len(uploads) > 1:
-        raise InputError("Choose either one zip archive, or MIDI files without one.")
+        raise InputError("Choose either one zip archive, or melody files without one.")
     archive = zips[0] if zips else _zipped(uploads)
     with archive.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
@@ -39,16 +40,16 @@ def read(archive: Path, voice: str | None) -> tuple[Collection, list[str]]:
     with ZipFile(archive) as file:
         names = [name for name in file.namelist() if not name.endswith("/")]
     others = [
-        f"{name}: it is not named like a MIDI file, such as tune.mid."
+        f"{name}: it is not named like a MIDI file or a score."
         for name in names
-        if not name.lower().endswith(MIDI_SUFFIXES) and is_tune_file(f"{name}.mid")  # not hidden
+        if not is_tune_file(name) and is_tune_file(f"{name}.mid")  # not hidden
     ]
     return collection, [*collection.skipped, *others]
 
 
-def _zipped(uploads: list[tuple[str, Path]]) -> Path:
+def _zipped(uploads: list[Upload]) -> Path:
     """The same files always give the same bytes. Files of one name are numbered."""
-    target, uses = uploads[0][1].with_name("collection.zip"), dict[str, int]()
+    target, uses = uploads[0].path.with_name("collection.zip"), dict[str, int]()
     with ZipFile(target, "w") as archive:
         for given, path in uploads:
             name = given = ZipInfo(given).filename

@@ -1,17 +1,39 @@
-"""The explore page's fields and uploads, read into melodies, a key, a model and a collection."""
+"""The explore page's fields and uploads, read into melodies, a model and a collection."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import BaseModel, Field, field_validator
 
 from experiment.errors import InputError
-from experiment.measures.measures import MAX_MODEL_BYTES
-from experiment.measures.model import Model
+from experiment.measures.measure import Measure
+from experiment.measures.measures import load_measure, model_from_json
+from experiment.measures.table import MEASURES, RECOMMENDED
 from experiment.music.formats.note_names import parse_melody
+from experiment.music.formats.table import format_of
 from experiment.music.key import Key
 from experiment.music.melody import Melody
-from experiment.music.reading import melody_from_midi, read_limited
-from experiment.web.explore.question import MAX_NOTES, Question, saved_as
+from experiment.music.reading import list_voices, melody_from_bytes, read_limited
+from experiment.music.voices import VoiceNeeded
+
+MAX_UPLOAD_BYTES = 50_000_000
+MAX_FILES = 2_000  # sent one by one; a zip may hold more
+MAX_NOTES = 2_000
+MAX_TEXT = 50_000
+
+OWN_MODEL = "model"
+
+Short = Annotated[str, Field(max_length=300)]
+Menu = list[tuple[str, str]]  # each option's value and label
+
+
+class Upload(NamedTuple):
+    """An uploaded file. The name that it came with is only ever shown."""
+
+    name: str
+    path: Path
 
 
 class FieldError(Exception):
@@ -23,46 +45,110 @@ class FieldError(Exception):
 
 @contextmanager
 def concerning(field: str) -> Iterator[None]:
+    """Turn an InputError into a problem of this field."""
     try:
         yield
     except InputError as error:
         raise FieldError(field, str(error)) from None
 
 
-class Inputs:
-    def __init__(self, question: Question, folder: Path) -> None:
-        self.question, self._folder = question, folder
+class Given(BaseModel):
+    """One melody as the form has it: an uploaded file, or else note names."""
 
-    def uploads(self, field: str) -> list[tuple[str, Path]]:
-        names = self.question.uploads.get(field, [])
-        return [(name, self._folder / saved_as(field, n)) for n, name in enumerate(names)]
+    notes: str = Field("", max_length=MAX_TEXT)
+    name: Short = ""  # of a hit or a built-in melody
+    key: Short = ""
+    file: Upload | None = None
+    tune: Short = ""
+    voice: Short = ""
+    pickup: Short = ""
 
-    def melody(self, field: str) -> Melody:
-        """An uploaded file, or else note names. Typed text never names a file."""
-        with concerning(field):
-            if uploads := self.uploads(f"{field}_file"):
-                (name, path), voice = uploads[0], getattr(self.question, f"{field}_voice")
-                melody = melody_from_midi(read_limited(path), name, voice=voice.strip() or None)
-            else:
-                melody = parse_melody(getattr(self.question, field))
-            if len(melody) > MAX_NOTES:
-                raise InputError(
-                    f"The melody has {len(melody):,} notes, and this page takes {MAX_NOTES:,}. "
-                    f"Shorten it, or use `melodylab {self.question.task}`."
-                )
-            return melody
+    @property
+    def label(self) -> str:
+        """What to call the melody, if it has a name."""
+        if self.file is None:
+            return self.name
+        return f"{self.file.name}#{self.tune}" if self.tune else self.file.name
 
-    def key(self) -> Key | None:
-        with concerning("key"):
-            return Key.parse(self.question.key) if self.question.key else None
+    def melody(self) -> Melody:
+        """Read it. Typed text never names a file."""
+        melody = self._from_file(self.file) if self.file else parse_melody(self.notes)
+        if len(melody) > MAX_NOTES:
+            raise InputError(
+                f"The melody has {len(melody):,} notes, and this page takes {MAX_NOTES:,}. "
+                "Shorten it, or use the melodylab commands."
+            )
+        return melody.with_key(Key.parse(self.key) if self.key else None)
 
-    def model(self) -> Model | None:
-        if not (uploads := self.uploads("model_file")):
-            return None
-        name, path = uploads[0]
+    def menus(self) -> dict[str, Menu]:
+        """The tunes and the voices that can be chosen from the file."""
+        menus: dict[str, Menu] = {"tune": self._tunes(), "voice": []}
+        with suppress(InputError):
+            if self.file:
+                voices = list_voices(read_limited(self.file.path), self.label)
+                menus["voice"] = [("top", "The highest notes")]
+                for voice in voices if len(voices) > 1 else ():
+                    menus["voice"].append((voice.choice, str(voice)))
+                    menus["voice"].append(
+                        (f"{voice.choice},top", f"{voice.choice}, its highest line")
+                    )
+        return menus
+
+    def _tunes(self) -> Menu:
+        with suppress(InputError):
+            if self.file and (kind := format_of(self.file.name)):
+                numbers = kind.tunes(read_limited(self.file.path))
+                return [(n, f"Tune {n}") for n in numbers] if len(numbers) > 1 else []
+        return []
+
+    def _from_file(self, file: Upload) -> Melody:
+        if not self.tune and (tunes := self._tunes()):
+            raise InputError(f"{file.name} holds {len(tunes):,} tunes. Choose one under Tune.")
         try:
-            if path.stat().st_size > MAX_MODEL_BYTES:
-                raise InputError("It is too large to be a model file. Give the one `fit` wrote.")
-            return Model.from_json(path.read_bytes())
+            data = read_limited(file.path)
+            return melody_from_bytes(data, self.label, voice=self.voice, pickup=self.pickup)
+        except VoiceNeeded:
+            raise InputError(
+                f"{self.label} has more than one line of notes. Choose one under Voice."
+            ) from None
+
+
+class Question(BaseModel):
+    """What the page asks, as the server hands it to the process that works out the answer."""
+
+    task: Literal["compare", "search"]
+    standard: Given
+    comparison: Given
+    measure: str = RECOMMENDED
+    model: Upload | None = None
+    collection: list[Upload] = []
+    collection_voice: Literal["", "top"] = ""
+    collection_hash: str = Field("", pattern=r"^([0-9a-f]{64})?$")  # of an earlier upload
+
+    @classmethod
+    def from_form(cls, form: Mapping[str, str], uploads: Mapping[str, list[Upload]]) -> Self:
+        """A melody's fields are named like `standard` and `standard_voice`."""
+        single = {field: next(iter(files), None) for field, files in uploads.items()}
+        melodies = {
+            field: {part: form.get(f"{field}_{part}", "") for part in Given.model_fields}
+            | {"notes": form.get(field, ""), "file": single[field]}
+            for field in ("standard", "comparison")
+        }
+        files = {"model": single["model"], "collection": uploads["collection"]}
+        return cls.model_validate({**form, **melodies, **files})
+
+    @field_validator("measure")
+    @classmethod
+    def _is_no_path(cls, measure: str) -> str:
+        if measure not in (*MEASURES, OWN_MODEL):
+            raise ValueError(f"Choose one of {', '.join(MEASURES)}.")
+        return measure
+
+    def own_measure(self) -> Measure | None:
+        """The uploaded model, if there is one."""
+        if self.model is None:
+            return None
+        try:
+            return load_measure(model_from_json(read_limited(self.model.path)))
         except InputError as error:
-            raise FieldError("model", f"{name}: {error}") from None
+            raise FieldError("model", f"{self.model.name}: {error}") from None

@@ -1,14 +1,13 @@
 """The melodies that the explore page offers, and the sound of any melody."""
 
-from dataclasses import replace
 from functools import cache
 
-from experiment.design.stimuli import make_stimuli
 from experiment.music.formats.note_names import format_melody
 from experiment.music.melody import Melody, Note
 from experiment.study_file.loading import BUILT_IN, load_study
 
 TEMPO = 120
+PIANO = range(21, 109)
 MAX_SECONDS = 90
 MAX_SOUND_TEXT = 2_500  # a sound's notes travel in its address, which proxies limit
 _MAX_QUARTERS = MAX_SECONDS * TEMPO / 60
@@ -19,14 +18,12 @@ def built_in_melodies() -> dict[str, dict[str, str]]:
     """By the name of each built-in standard: its notes and its variants', by their names."""
     groups: dict[Melody, dict[str, str]] = {}
     for study in BUILT_IN:
-        for stimulus in make_stimuli(load_study(study).study).values():
-            pair = stimulus.pair
-            if stimulus.role == "main" and pair.shift == 0:
-                name = f"{study}, {pair.home_key.mode} {stimulus.melody}"
-                standard = {name: format_melody(pair.standard, pair.home_key)}
-                group = groups.setdefault(pair.standard, standard)
-                variant = f"{next(iter(group))}, {stimulus.variant}"
-                group[variant] = format_melody(pair.comparison, pair.home_key)
+        for stimulus in load_study(study).plan.main:
+            if stimulus.pair.shift == 0:
+                row = stimulus.row
+                name = f"{study}, {row['mode']} {row['melody']}"
+                group = groups.setdefault(stimulus.pair.standard, {name: str(row["standard"])})
+                group[f"{next(iter(group))}, {row['variant']}"] = str(row["comparison"])
     return {next(iter(group)): group for group in groups.values()}
 
 
@@ -41,11 +38,13 @@ def opening(melody: Melody) -> Melody:
     return Melody(tuple(notes))
 
 
-def sound_notes(melody: Melody) -> tuple[str, bool]:
-    """The note names to ask `sound_of` for, and whether they are the whole melody."""
+def sound_notes(melody: Melody) -> tuple[str | None, bool]:
+    """The note names to ask `sound_of` for, if it can be played, and whether they are all of it."""
+    if not set(melody.pitches) <= set(PIANO):
+        return None, False
     played = opening(melody)
     while len(text := format_melody(played)) > MAX_SOUND_TEXT:
-        played = replace(played, notes=played.notes[: len(played) * 3 // 4])
+        played = played.with_notes(played.notes[: len(played) * 3 // 4])
     return text, len(played) == len(melody)
 
 
@@ -56,6 +55,7 @@ def in_turn(first: Melody, second: Melody) -> Melody:
 
 
 def sound_of(melody: Melody) -> bytes:
+    """The melody on the piano, as a WAV file."""
     from experiment.audio.bank import load_bank
     from experiment.audio.files import encode
     from experiment.audio.mixer import mix
