@@ -87,11 +87,8 @@ class Given(BaseModel):
             if self.file:
                 voices = list_voices(read_limited(self.file.path), self.label)
                 menus["voice"] = [("top", "The highest notes")]
-                for voice in voices if len(voices) > 1 else ():
-                    menus["voice"].append((voice.choice, str(voice)))
-                    menus["voice"].append(
-                        (f"{voice.choice},top", f"{voice.choice}, its highest line")
-                    )
+                if len(voices) > 1:  # of a voice with chords, the top notes are taken
+                    menus["voice"] += [(f"{voice.choice},top", str(voice)) for voice in voices]
         return menus
 
     def _tunes(self) -> Menu:
