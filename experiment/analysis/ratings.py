@@ -27,6 +27,8 @@ class Ratings(Responses):
     transposition_set: Ints | None
     _pairs: tuple[list[RatedPair], Ints]
 
+    has_pairs = True
+
     @property
     def rating(self) -> Floats:
         """Each row's rating."""
@@ -67,7 +69,12 @@ def read_responses(
     if scale and not -cells.LARGEST < scale[0] < scale[1] < cells.LARGEST:
         raise InputError("A scale needs its lowest rating, then its highest, such as 1 and 7.")
     responses = read_screened(Path(path), layouts, only or {}, pool, name)
-    return _as_ratings(responses, scale) if responses.task == RATING.task else responses
+    if responses.task != RATING.task:
+        return responses
+    if responses.has_pairs or layouts is LAYOUTS:
+        return _as_ratings(responses, scale)
+    read_scale(responses.table, responses.answer, scale)  # the melodies have only names
+    return responses
 
 
 def read_ratings(

@@ -26,6 +26,7 @@ from experiment.music.voices import VoiceNeeded
 MAX_PAIRS = 50_000
 MAX_NOTES = 2_000_000  # in all distinct pairs together
 CLEAR_SHARE = 0.75  # of the notes, to show a transposition beyond doubt
+_TRIED = 50  # cells of a column, to tell names from melodies
 SIDES = ("standard", "comparison")
 FILE_SETTINGS = ("voice", "pickup")  # for both melodies, or as in standard_voice for one
 PAIR_COLUMNS = ("key", "mode", "transposition", *FILE_SETTINGS, *TABLE_PREDICTORS)
@@ -117,6 +118,17 @@ def numbered(keys: Sequence[Hashable]) -> Ints:
     """Each key's place among the distinct keys, sorted."""
     places = {key: place for place, key in enumerate(sorted(set(keys)))}  # type: ignore[type-var]
     return np.array([places[key] for key in keys], np.intp)
+
+
+def notes_column(table: Table, name: str) -> str | None:
+    """The column with the notes of the melodies in this one. It is None if there are only names."""
+    if table.has(f"{name}_notes"):
+        return f"{name}_notes"
+    for text in table[name].texts[:_TRIED]:
+        with suppress(InputError):  # a name such as A1 is also a melody of one note
+            if is_melody_file(text) or len(load_melody(text, None)) > 1:
+                return name
+    return None
 
 
 def read_melodies(table: Table, name: str, folder: Path | None) -> list[Melody]:

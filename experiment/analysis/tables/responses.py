@@ -27,6 +27,7 @@ from experiment.analysis.tables.rated_pairs import (
     PAIR_COLUMNS,
     SIDES,
     RatedPair,
+    notes_column,
     numbered,
     read_pairs,
 )
@@ -86,10 +87,10 @@ class Responses:
         """Whether the table says that simulated listeners gave the answers."""
         return self.origin.get("source", "").casefold() == "simulated"
 
-    @property
+    @cached_property
     def has_pairs(self) -> bool:
-        """Whether each row has a standard and a comparison."""
-        return all(map(self.table.has, SIDES))
+        """Whether each row has the melodies of a standard and a comparison, and not only names."""
+        return _has_pairs(self.table)
 
     @property
     def notes(self) -> list[str]:
@@ -227,6 +228,10 @@ class Responses:
         return np.array([cells.typed_text(text) or None for text in texts], object)[codes]
 
 
+def _has_pairs(table: Table) -> bool:
+    return all(notes_column(table, side) == side for side in SIDES)
+
+
 def _labelled(labels: Sequence[str], places: Ints) -> Column:
     return Column.of(labels, places).where(np.arange(len(places)))
 
@@ -244,7 +249,7 @@ def read_screened(
     """Read a table that has one of these layouts, and keep the rows that count."""
     file = open_table(path, name)
     whole, layouts = _read_whole(file, layouts)
-    if "condition" in map(column_key, only) and all(map(whole.has, SIDES)):
+    if "condition" in map(column_key, only) and _has_pairs(whole):
         ours = screening.without(whole, screening.foreign_columns(whole))
         whole = _with_condition(whole, *read_pairs(ours, file.folder))
     chosen = screening.narrowed(whole, only)

@@ -41,7 +41,7 @@ CASES = {
     "three groupings": (
         {"seed": 2, "kept": 0.9},
         "linear",
-        "score ~ factor(x) + scale(age) * z + (x + z || participant) + (z || standard) + (1 | item)",
+        "score ~ factor(x) + scale(age) * z + (x + z || participant) + (z || standard) + (1|item)",
     ),
     "no intercept": ({"seed": 3}, "linear", "score ~ 0 + group + group:z + (1 | standard/item)"),
     "own items": (

@@ -1,0 +1,1 @@
+"""The analyses of the tasks in which listeners choose: same-different, two-choice and triads."""

@@ -1,0 +1,160 @@
+"""Intervals for statistics of choices, which hold for new listeners and new melodies.
+
+The method is the two-way jackknife of `stats.jackknife`, with two changes. The trial noise of a
+choice is known from its chance, so it is not estimated. And a trial may have three melodies.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+from scipy.special import ndtri, stdtr
+
+from experiment.analysis.stats.jackknife import Estimate, Variances, effective_count
+from experiment.analysis.stats.least_squares import Bools, Floats, Ints
+from experiment.analysis.stats.sample import renumbered
+
+
+def membership(groups: Ints) -> csr_array:
+    """A row for each group, with a 1 for each trial in it. A trial has a group in each column."""
+    groups = groups.reshape(len(groups), -1)
+    trial = np.repeat(np.arange(len(groups)), groups.shape[1])
+    counts = csr_array((np.ones(groups.size), (renumbered(groups.ravel()), trial)))
+    return counts.sign()  # a same trial has one melody twice
+
+
+@dataclass(frozen=True)
+class Units:
+    """What was sampled in each trial. The jackknife leaves out each listener and each melody.
+
+    `melodies` has a column for each sampled melody of a trial, and `noun` says what they are.
+    They are `general` if new melodies are like them, and not just new trials of the same ones.
+    `pairs` numbers the pair of melodies that each option of a trial stands for, or is -1.
+    """
+
+    listener: Ints
+    melodies: Ints
+    pairs: Ints
+    noun: str
+    general: bool
+
+    def where(self, kept: Bools) -> Self:
+        """The units of these trials."""
+        arrays = {name: getattr(self, name)[kept] for name in ("listener", "melodies", "pairs")}
+        return replace(self, **arrays)
+
+    @cached_property
+    def members(self) -> tuple[csr_array, csr_array]:
+        """The trials of each listener, and those of each melody."""
+        return membership(self.listener), membership(self.melodies)
+
+    @property
+    def scope(self) -> str:
+        """A sentence on what the intervals are about."""
+        listeners, melodies = (each.shape[0] for each in self.members)
+        whom = "new listeners" if listeners > 1 else "this one listener"
+        if self.general:
+            return f"The intervals hold for {whom} and new {self.noun} like these {melodies:,}."
+        return f"The intervals hold for {whom}, but only for the melodies that were used."
+
+    def estimate(
+        self, statistic: Callable[[Floats], Floats], rows: Floats | csr_array, noise: Floats
+    ) -> list[Estimate]:
+        """Some statistics with their intervals.
+
+        `statistic` takes the column sums of `rows`, which has a row for each trial, and does so
+        for many such sums at once. `noise` is the variance that each trial adds to each statistic.
+        """
+        total = np.asarray(rows.sum(axis=0))
+        values, by_trials = statistic(total[None])[0], noise.sum(axis=0) + 1e-18
+        found = []
+        for members in self.members:
+            own, count = members @ rows, members.shape[0]
+            if count < 2:
+                found.append((by_trials, by_trials, np.full(len(values), 1e6)))
+                continue
+            without = statistic(total - (own.toarray() if isinstance(own, csr_array) else own))
+            spread = np.sum((without - values) ** 2, axis=0) * (1 - 1 / count)
+            shares = members @ noise / by_trials
+            # What trial noise alone would give: more than itself, if trials have several melodies.
+            expected = by_trials * np.sum(shares / np.maximum(1 - shares, 0.5), axis=0)
+            found.append(
+                (spread, expected * (1 - 1 / count), np.maximum(effective_count(shares) - 1, 1))
+            )
+        by_listeners, by_melodies = (
+            by_trials + np.maximum(spread - expected, 0) for spread, expected, _ in found
+        )
+        variances = Variances(by_listeners, by_melodies, by_trials, found[0][2], found[1][2])
+        errors, df = np.sqrt(variances.total), variances.df
+        figures = values, errors, df, variances.margin, 2 * stdtr(df, -np.abs(values) / errors)
+        return [
+            Estimate(value, error, df, (value - margin, value + margin), p)
+            for value, error, df, margin, p in zip(*(f.tolist() for f in figures), strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class Test:
+    """One estimate that is compared with zero, with what `power` needs to know of it.
+
+    `words` name it in a sentence, and `assumed` is its size if the user assumes none. `moves` is
+    how far it moves when an option of a trial becomes one unit more attractive, and `slope_of` is
+    the term whose slope listeners and melodies may differ in.
+    """
+
+    name: str
+    words: str
+    estimate: Estimate
+    assumed: float
+    units: Units
+    noise: Floats
+    moves: Floats
+    slope_of: Floats
+
+    __test__ = False  # for pytest
+
+
+def log_linear(yes: Floats, trials: Floats) -> Floats:
+    """The z score of a rate, with Hautus's (1995) correction, which keeps it finite."""
+    z: Floats = ndtri((yes + 0.5) / (trials + 1))
+    return z
+
+
+def rate_tests(
+    units: Units, cell: Ints, yes: Bools, contrasts: list[tuple[str, str, float, Floats]]
+) -> list[Test]:
+    """Tests of weighted sums of the z scores of some cells' rates, over all listeners together.
+
+    Each contrast has a test's name, words and assumed size, and a weight for each cell.
+    """
+    weights = np.array([contrast[-1] for contrast in contrasts]).T
+    cells, counts = len(weights), np.bincount(cell, minlength=len(weights))
+    one_hot = csr_array((np.ones(len(cell)), (np.arange(len(cell)), cell)), (len(cell), cells))
+    rate = (np.bincount(cell, yes, cells) + 0.5) / (counts + 1)
+    density = np.exp(-(ndtri(rate) ** 2) / 2) / np.sqrt(2 * np.pi)
+    moves = weights[cell] / counts[cell, None]
+    noise = moves**2 * (rate * (1 - rate) / density**2)[cell, None]
+    estimates = units.estimate(
+        lambda sums: log_linear(sums[:, :cells], sums[:, cells:]) @ weights,
+        csr_array(hstack([one_hot.multiply(yes[:, None]), one_hot])),
+        noise,
+    )
+    tests = []
+    for place, (name, words, assumed, weight) in enumerate(contrasts):
+        own = np.outer(moves[:, place], [1, -1])
+        slope_of = np.outer(weight[cell] > 0, [1, 0])
+        tests.append(
+            Test(name, words, estimates[place], assumed, units, noise[:, place], own, slope_of)
+        )
+    return tests
+
+
+def transformed(
+    estimate: Estimate, function: Callable[[float], float]
+) -> tuple[float, float, float]:
+    """An estimate and the ends of its interval on another scale."""
+    low, high = estimate.interval
+    return float(function(estimate.estimate)), float(function(low)), float(function(high))

@@ -1,0 +1,182 @@
+"""What the results of the three choice tasks have in common."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from numpy.typing import ArrayLike
+
+from experiment.analysis.choices.hypotheses import Family, Weights
+from experiment.analysis.choices.inference import Test, Units
+from experiment.analysis.report import drawing, words
+from experiment.analysis.report.document import Block, Chart, Section, Table
+from experiment.analysis.results import Result
+from experiment.analysis.stats.least_squares import Ints
+from experiment.analysis.stats.mixed import Grouping, MixedFit, fit_mixed_model
+from experiment.analysis.stats.sample import Unavailable
+from experiment.analysis.tables.responses import Responses
+from experiment.errors import InputError
+from experiment.measures.model import Model
+from experiment.words import counted, listed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_NAMED = 3  # tests in one sentence
+JACKKNIFE_REFERENCE = (
+    "Cameron, A. C., Gelbach, J. B., & Miller, D. L. (2011). Robust inference with multiway "
+    "clustering. Journal of Business & Economic Statistics, 29(2), 238–249."
+)
+
+
+@dataclass(frozen=True, repr=False)
+class ChoiceFit(Result):
+    """A task's own families of tests, then its weights, then the tests of its factors."""
+
+    units: Units
+    own: list[Family]
+    weights: Weights | None
+    factors: list[Family]
+
+    references: ClassVar[tuple[str, ...]] = (JACKKNIFE_REFERENCE,)
+
+    @property
+    def families(self) -> list[Family]:
+        """All that have a test."""
+        every = [*self.own, *([self.weights.family] if self.weights else []), *self.factors]
+        return [family for family in every if family.tests]
+
+    def findings(self) -> list[str]:
+        sentences = [_on_weights(self.weights)] if self.weights else []
+        return [*sentences, *map(_on_factors, self.factors), self.units.scope]
+
+    def method(self) -> list[str]:
+        sentences = []
+        if self.weights:
+            kind = "probit" if self.weights.unit == "probits" else "conditional logit"
+            names = listed(map(words.spoken, self.weights.names))
+            sentences.append(f"The weights of {names} were fitted by {kind} regression.")
+        for family in self.factors:
+            tests = counted(len(family.tests), f"{family.key} test")
+            sentences.append(f"In {tests}, each factor was added alone, with its interactions.")
+        return [
+            *sentences,
+            f"The 95% intervals and two-sided tests come from a jackknife over listeners and "
+            f"{self.units.noun}, and p values were adjusted within each table by Holm's method.",
+        ]
+
+    def sections(self) -> Iterator[Section]:
+        if self.weights and self.weights.family.tests:
+            yield Section("The measure", list(family_blocks(self.weights.family)))
+        if self.factors:
+            blocks = [block for family in self.factors for block in family_blocks(family)]
+            yield Section("Factors and groups", blocks)
+
+    def details(self) -> dict[str, Any]:
+        tests = {family.key: family.figures() for family in self.families}
+        weights = self.weights.regression.weights if self.weights else None
+        return {"tests": tests, "coefficients": weights, "scope": self.units.scope}
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {"family": family.key, "term": name, "unit": family.unit}
+            | {key: value for key, value in figures.items() if key != "interval"}
+            | dict(zip(("low", "high"), figures["interval"], strict=True))
+            for family in self.families
+            for name, figures in family.figures().items()
+        ]
+
+    def model(self) -> Model:
+        """The weights as a measure. Raises InputError if none were fitted."""
+        if not self.weights:
+            raise InputError(
+                f"{self.responses.file_name} gives no model, as no weights were fitted. They need "
+                "enough different melodies, as note names or files, or predictors in columns."
+            )
+        return self.weights.model()
+
+
+def with_interval(test: Test) -> str:
+    """A test's estimate and interval, for a sentence."""
+    return words.with_interval(test.estimate.estimate, test.estimate.interval)
+
+
+def named(tests: list[Test]) -> str:
+    """The clearest few tests with their estimates, for a sentence."""
+    shown = [f"{test.words} ({with_interval(test)})" for test in tests[:MOST_NAMED]]
+    more = f"; and {len(tests) - MOST_NAMED} more" * (len(tests) > MOST_NAMED)
+    return "; ".join(shown) + more
+
+
+def _on_weights(weights: Weights) -> str:
+    if weights.separated:
+        names = listed(map(words.spoken, weights.separated))
+        return f"Some choices follow {names} perfectly, so those weights have no sound size."
+    if found := weights.family.found:
+        return f"These predictors had a clear weight, in {weights.unit}: {named(found)}."
+    return f"No predictor had a clear weight, of the {len(weights.names)} that were tried."
+
+
+def _on_factors(family: Family) -> str:
+    tests = counted(len(family.tests), f"{family.key} test")
+    if family.found:
+        return f"Of {tests}, {len(family.found)} showed an effect: {named(family.found)}."
+    return f"No effect of a factor or group was clear, in {tests}."
+
+
+def family_blocks(family: Family) -> Iterator[Block]:
+    """A table of a family's tests, and a figure of their intervals."""
+    estimates = [test.estimate for test in family.tests]
+    labels = [test.words[:1].upper() + test.words[1:] for test in family.tests]
+    rows = [
+        [
+            label,
+            words.fixed(each.estimate),
+            words.interval(each.interval),
+            words.fixed(each.df, 1),
+            words.p_value(each.p),
+            words.p_value(adjusted) * (len(labels) > 1),
+        ]
+        for label, each, adjusted in zip(labels, estimates, family.adjusted, strict=True)
+    ]
+    header = [family.title, "Estimate", "95% CI", "df", "p", "Holm p"]
+    yield Table(family.title, header, rows, f"Estimates are in {family.unit}. {family.note}")
+
+    def plot(figure: "Figure") -> None:
+        figure.set_size_inches(drawing.WIDTH, 1 + 0.28 * len(labels))
+        axes = figure.subplots()
+        values, intervals = [e.estimate for e in estimates], [e.interval for e in estimates]
+        drawing.intervals_plot(axes, labels, values, intervals)
+        axes.set_xlabel(f"Estimate ({family.unit})")
+
+    if len(labels) > 1:
+        yield Chart(family.title, "The lines are 95% intervals, with no adjustment.", plot)
+
+
+def probit_model(
+    responses: Responses, fixed: Mapping[str, ArrayLike], stimulus: Ints, notes: list[str]
+) -> MixedFit | None:
+    """The chance of the first choice, with random intercepts; or None, and a note on why."""
+    random = [Grouping("participant", responses.participant), Grouping("stimulus", stimulus)]
+    try:
+        return fit_mixed_model(responses.answer == 1, fixed, random, "binomial")
+    except Unavailable as reason:
+        notes.append(f"No probit mixed model. {reason}")
+        return None
+
+
+def probit_section(model: MixedFit | None, formula: str) -> Iterator[Section]:
+    """The probit mixed model as R's glmer gives it, if there is one."""
+    if not model:
+        return
+    rows = [
+        [name, *(words.fixed(value, 3) for value in (test.estimate, test.standard_error))]
+        for name, test in model.tests.items()
+    ]
+    spreads = listed(f"{words.fixed(sd)} for {name}" for name, sd in model.sd.items())
+    note = (
+        f"The model is {formula}, with SDs of {spreads}. It has random intercepts only, so its "
+        f"errors may be too small: publish the intervals above. {' '.join(model.warnings)}"
+    )
+    table = Table("The probit mixed model", ["Term", "Estimate", "SE"], rows, note.strip())
+    yield Section("The probit mixed model", [table])

@@ -1,0 +1,212 @@
+"""The triad task: the similarity matrix, a map by maximum likelihood, and weights of predictors."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from experiment.analysis.choices import evaluation, planning
+from experiment.analysis.choices.hypotheses import fit_weights, weight_factors
+from experiment.analysis.choices.result import ChoiceFit
+from experiment.analysis.choices.simulation import most_alike
+from experiment.analysis.choices.trials import Trials, sampled
+from experiment.analysis.listeners import Listener
+from experiment.analysis.maps import FEWEST_MELODIES, MOST_MELODIES, SimilarityMap, is_connected
+from experiment.analysis.report import words
+from experiment.analysis.report.document import Section
+from experiment.analysis.results import Result
+from experiment.analysis.stats import scaling
+from experiment.analysis.stats.jackknife import Estimate
+from experiment.analysis.stats.least_squares import Ints
+from experiment.analysis.stats.sample import first_of_each, renumbered
+from experiment.analysis.tables.rated_pairs import RatedPair, notes_column, read_melodies
+from experiment.analysis.tables.responses import Responses
+from experiment.errors import InputError
+from experiment.measures.measures import MeasureLike
+from experiment.measures.pair import Pair
+from experiment.music.melody import Melody
+
+PLACES = ("a", "b", "c")
+STAYING = np.array([[1, 2], [0, 2], [0, 1]])  # the places that stay together when each is odd
+_FEWEST_TO_SPLIT = 40  # trials
+_COLUMNS = (*PLACES, *(f"{place}_notes" for place in PLACES))
+_PREFIXES = ("bc_", "ac_", "ab_")
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Two maps, each from half of the listeners.
+
+    `agreement` is the share of the second half's choices that the first half's map foretells,
+    less the third that chance gives. `procrustes_r` is between the two maps.
+    """
+
+    agreement: Estimate
+    procrustes_r: float
+
+
+@dataclass(frozen=True, repr=False)
+class TriadFit(ChoiceFit):
+    """The matrix and the map, and whether the map holds for other listeners."""
+
+    map: SimilarityMap
+    log_likelihood: float | None
+    validation: Validation | None
+
+    title: ClassVar = "The odd one out"
+
+    def findings(self) -> list[str]:
+        sentences = []
+        if self.validation:
+            gain = self.validation.agreement
+            share, low, high = (1 / 3 + value for value in (gain.estimate, *gain.interval))
+            halves = "listeners" if len(self.responses.ids) > 1 else "trials"
+            verdict = (
+                "The choices have a shared structure"
+                if gain.sign > 0
+                else "It is not clear that the choices have any structure, so do not read the map"
+            )
+            sentences.append(
+                f"{verdict}. A map of the {len(self.map.items):,} melodies from half of the "
+                f"{halves} foretold {share:.0%} of the other half's choices, 95% CI [{low:.1%}, "
+                f"{high:.1%}], where chance is 33%. The two halves' maps agree with a Procrustes "
+                f"r of {words.bounded(self.validation.procrustes_r)}."
+            )
+        elif self.map.places is not None:
+            sentences.append("There are too few choices to check the map, so it may be noise.")
+        return [*sentences, *super().findings()]
+
+    def method(self) -> list[str]:
+        return [
+            self.map.meaning,
+            f"{self.map.method} It was checked by fitting half of the listeners, and foretelling "
+            "the choices of the others.",
+            *super().method(),
+        ]
+
+    def sections(self) -> Iterator[Section]:
+        yield self.map.section()
+        yield from super().sections()
+
+    def details(self) -> dict[str, Any]:
+        own = {"triplet_log_likelihood": self.log_likelihood, "map_validation": self.validation}
+        return self.map.to_dict() | own | super().details()
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The tests, or in a table without predictors, each melody's place on the map."""
+        places = self.map.to_dict()["map"] or {}
+        return super().rows() or [{"item": n, "x": x, "y": y} for n, (x, y) in places.items()]
+
+
+def _melodies(responses: Responses) -> tuple[list[str], Ints]:
+    """The melodies' names, and the three of each trial."""
+    columns = [responses.levels(place) for place in PLACES]
+    names = sorted({text for texts, _ in columns for text in texts})
+    shown = np.column_stack([np.searchsorted(names, texts)[codes] for texts, codes in columns])
+    faulty = (np.diff(np.sort(shown, axis=1)) == 0).any(axis=1)
+    if (faulty := faulty | ((shown == 0).any(axis=1) & (names[0] == ""))).any():
+        message = "A triad needs three different melodies in a, b and c. Correct or delete the row."
+        raise responses.table.fault(int(faulty.argmax()), "a", message)
+    if len(names) > MOST_MELODIES:
+        raise InputError(f"{responses.file_name} has over {MOST_MELODIES} melodies, the limit.")
+    return names, shown
+
+
+def _notes(responses: Responses, shown: Ints) -> dict[int, Melody]:
+    """Each melody as it was first played. It is empty if the table has only names."""
+    melodies: dict[int, Melody] = {}
+    for place, numbers in zip(PLACES, shown.T, strict=True):
+        if not (column := notes_column(responses.table, place)):
+            return {}
+        rows = first_of_each(renumbered(numbers))
+        read = read_melodies(responses.table.where(rows), column, responses.folder)
+        melodies = dict(zip(numbers[rows].tolist(), read, strict=True)) | melodies
+    return melodies
+
+
+def _trials(responses: Responses, shown: Ints) -> Trials:
+    size, count = shown.max() + 1, len(shown)
+    ends = np.sort(shown[:, STAYING], axis=2)
+    keys, pair = np.unique(ends[:, :, 0] * size + ends[:, :, 1], return_inverse=True)
+    notes = _notes(responses, shown)
+    pairs = [
+        RatedPair(Pair(notes[key // size], notes[key % size]), {}, False, "", "")
+        for key in keys.tolist()
+        if notes
+    ]
+    trial = np.unique(np.sort(shown, axis=1), axis=0, return_inverse=True)[1]
+    units = sampled(responses.participant, shown, trial, pair, "melodies")
+    baseline = {f"odd_is_{PLACES[n]}": np.outer(np.ones(count), np.eye(3)[n]) for n in (1, 2)}
+    chosen = responses.answer.astype(np.intp) - 1
+    return Trials(responses, np.arange(count), chosen, units, pairs, _PREFIXES, baseline)
+
+
+def _validated(trials: Trials, shown: Ints, triads: Ints) -> Validation:
+    listener, size = renumbered(trials.units.listener), shown.max() + 1
+    held_out = (listener if listener.max() else np.arange(len(trials))) % 2 == 1
+    first, second = (scaling.triad_map(size, triads[half])[0] for half in (~held_out, held_out))
+    ends = first[shown[held_out][:, STAYING]]
+    closeness = -np.linalg.norm(ends[:, :, 0] - ends[:, :, 1], axis=2)
+    gain = evaluation.agreements(trials.where(held_out), closeness[:, :, None]) - 1 / 3
+    estimate = evaluation.means(trials.units.where(held_out), gain)[0]
+    return Validation(estimate, scaling.procrustes_r(first, second))
+
+
+def _fit_weights(responses: Responses, predictors: Sequence[str]) -> TriadFit:
+    """All but the map, which is slow."""
+    (names, shown), notes = _melodies(responses), list[str]()
+    trials = _trials(responses, shown)
+    weights = fit_weights(trials, predictors, notes)
+    matrix = SimilarityMap(
+        names,
+        *scaling.triad_similarity(len(names), _odd_last(shown, trials.chosen)),
+        places=None,
+        meaning="A pair's similarity is the share of its triads in which the third was odd.",
+        method="The map was fitted by maximum likelihood, with the chance that a pair stays "
+        "together in proportion to exp(−distance).",
+    )
+    own_columns = [name for name in responses.column_names if name[:3] in _PREFIXES]
+    factors = weight_factors(weights, [*_COLUMNS, *own_columns], notes)
+    return TriadFit(responses, notes, trials.units, [], weights, factors, matrix, None, None)
+
+
+def _odd_last(shown: Ints, odd: Ints) -> Ints:
+    return np.take_along_axis(shown, np.column_stack([STAYING[odd], odd]), axis=1)
+
+
+def fit(responses: Responses, predictors: Sequence[str], rule: object = None) -> TriadFit:
+    """The matrix, the map, and weights if the table has the melodies or predictors."""
+    result = _fit_weights(responses, predictors)
+    if len(result.map.items) < FEWEST_MELODIES or not is_connected(result.map.together):
+        result.notes.append(
+            f"There is no map. It needs {FEWEST_MELODIES} melodies or more, all linked by triads."
+        )
+        return result
+    names, shown = _melodies(responses)
+    trials = _trials(responses, shown)
+    triads = _odd_last(shown, trials.chosen)
+    places, log_likelihood = scaling.triad_map(len(names), triads)
+    return replace(
+        result,
+        map=replace(result.map, places=places),
+        log_likelihood=log_likelihood,
+        validation=_validated(trials, shown, triads) if len(trials) >= _FEWEST_TO_SPLIT else None,
+    )
+
+
+def evaluate(responses: Responses, measures: Sequence[MeasureLike]) -> Result:
+    """How often each measure picks the odd one that listeners picked."""
+    trials = _trials(responses, _melodies(responses)[1])
+    return evaluation.evaluate(trials, measures, evaluation.AGREEMENT)
+
+
+def respond(listener: Listener, columns: Mapping[str, Any], choices: Sequence[int]) -> int:
+    """A simulated answer."""
+    notes = [columns[f"{place}_notes"] for place in PLACES]
+    return choices[most_alike(listener, [(notes[a], notes[b]) for a, b in STAYING.tolist()])]
+
+
+effects = partial(planning.effects, _fit_weights)
+planned_models = partial(planning.planned_models, _fit_weights)
