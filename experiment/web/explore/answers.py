@@ -140,11 +140,13 @@ def _shown(melody: Melody, marked: Sequence[int] = (), passage: range | None = N
     from experiment.music.notation.engraving import staff_html
 
     part = melody.passage(passage) if passage else melody
+    first = passage.start if passage else 0
+    if passage:  # the length of its last note depends on what follows, and plays no part
+        marked = [n for n in marked if n != len(passage) - 1]
     alt = f"Staff notation of {' '.join(part.names[:MOST_SPOKEN])}"
     alt += " and so on." if len(part) > MOST_SPOKEN else "."
     if marked:
         alt += f" Differing notes: {', '.join(str(n + 1) for n in marked[:MOST_SPOKEN])}."
-    first = passage.start if passage else 0
     sound, is_whole = sound_notes(part)
     return {
         "notes": format_melody(melody),
