@@ -1,57 +1,118 @@
-"""`power`: the chance that a study finds each effect, by simulation.
+"""Before the data: the chance that a study finds each effect, and the models that it will fit.
 
-An effect is found when its headline interval excludes zero on the right side. A simulated study
-draws what that interval depends on, rather than each rating: the listeners' slopes, the error due
-to items and trials, and the study's own estimates of those spreads.
+Both come from a rehearsal, in which simulated listeners take the study, so they follow what `fit`
+really does with its design.
 """
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from statistics import fmean
+from typing import Any
 
-import numpy as np
-
-from experiment.analysis.listeners import FURTHER_CHANGE, ITEM_SD, LISTENER_SD, TRIAL_SD
-from experiment.analysis.report.words import CONDITIONS
-from experiment.analysis.stats.bootstrap import SPARE_ITEMS, critical_t
-from experiment.analysis.stats.least_squares import Floats, Sweep
-from experiment.analysis.stats.sample import with_intercept
+from experiment.analysis.report import terminal
+from experiment.analysis.report.document import Paragraph, Section, Table
+from experiment.analysis.report.words import CONDITIONS, label, percent
+from experiment.analysis.results import plain
+from experiment.analysis.simulation import simulated_responses
+from experiment.analysis.stats.jackknife import FEWEST_STANDARDS
+from experiment.analysis.stats.power import Assumptions, Effect, Size, chance
+from experiment.analysis.tables.responses import Responses
+from experiment.analysis.tasks import ANALYSES
 from experiment.design.plan import Plan
 from experiment.design.study import Study
 from experiment.errors import InputError
-from experiment.measures.model import PUBLISHED, Condition
-from experiment.measures.pair import OutOfRange
-from experiment.measures.predictors import (
-    CHANGE_PREDICTORS,
-    MULTI_CHANGE_PREDICTORS,
-    PAPER_PREDICTORS,
-    check_predictors,
-    code_pair,
-)
-from experiment.words import listed
 
-STUDIES = 4000  # simulated for each cell
 PARTICIPANTS = (10, 22, 40, 80, 160)
-SLOPE_SD = 0.1
+USUAL_PARTICIPANTS = 22  # for a study with no target: the paper's number
+_REHEARSED = (24, 400)  # the fewest and the most listeners
+# Ways to grow a study: the factors for its listeners, its standards and its responses.
+_GROWTH = {
+    "as_planned": (1, 1, 1),
+    "twice_the_listeners": (2, 1, 2),
+    "twice_the_standards": (1, 2, 2),
+    "twice_the_standards_shared_out": (1, 2, 1),
+}
 
 
 @dataclass(frozen=True)
 class Chances:
-    """`power` has a row for each number of melodies, and a column for each of participants."""
+    """`power` has a row for each number of melodies, and a column for each of participants.
+
+    `growth` has the power of the study as planned, and when it is doubled in different ways.
+    """
 
     slope: float
+    unit: str
     power: list[list[float | None]]
+    growth: dict[str, float]
 
 
 @dataclass(frozen=True)
 class Power:
+    """`conditions` has each effect's chances under its condition or its family of tests."""
+
     study: str
     participants: list[int]
     melodies: list[int]
+    planned: Size
     slope_sd: float
-    conditions: dict[Condition, dict[str, Chances]]
+    standard_sd: float
+    conditions: dict[str, dict[str, Chances]]
     notes: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints as JSON."""
+        result: dict[str, Any] = plain(self)
+        return result
+
+    def summary(self) -> str:
+        """What the command prints for people."""
+        return terminal.as_text(self._sections(), self.notes)
+
+    def _sections(self) -> Iterator[Section]:
+        titles = {name: dict(CONDITIONS).get(name, label(name)) for name in self.conditions}  # type: ignore[call-overload]
+        units = {each.unit for effects in self.conditions.values() for each in effects.values()}
+        opening = (
+            f"The chance that {self.study} finds each effect: that `fit` calls it significant on "
+            f"the right side, after any adjustment for its number of tests. N is the number of "
+            f"participants. Sizes are in {' or '.join(sorted(filter(None, units)))}. Each slope "
+            f"differs between listeners with an SD of {self.slope_sd:g}, and between standards "
+            f"with an SD of {self.standard_sd:g}."
+        )
+        yield Section("", [Paragraph(opening)])
+        header = ["Effect (size)", "Melodies", *(f"N={n}" for n in self.participants)]
+        for group, effects in self.conditions.items():
+            rows = [
+                [f"{name} ({chances.slope:+g})" * (melodies == self.melodies[0]), str(melodies)]
+                + [percent(share, 0) for share in row]
+                for name, chances in effects.items()
+                for melodies, row in zip(self.melodies, chances.power, strict=True)
+            ]
+            yield Section(titles[group], [Table("", header, rows)])
+        yield Section("More listeners or more standards?", list(self._on_growth(titles)))
+
+    def _on_growth(self, titles: dict[str, str]) -> Iterator[Table | Paragraph]:
+        listeners, standards = self.planned.listeners, self.planned.standards
+        header = ["Effect", f"N={listeners}, {standards} melodies", f"N={2 * listeners}"]
+        header += [f"{2 * standards} melodies", f"{2 * standards} shared out"]
+        groups = {
+            titles[group]: [
+                [name, *(percent(share, 0) for share in each.growth.values())]
+                for name, each in effects.items()
+            ]
+            for group, effects in self.conditions.items()
+        }
+        yield Table("", header, groups)
+        every = [each.growth for effects in self.conditions.values() for each in effects.values()]
+        planned, by_listeners, by_standards, shared_out = (
+            percent(fmean(each[way] for each in every), 0) for way in _GROWTH
+        )
+        yield Paragraph(
+            f"The mean chance is {planned} as planned. It is {by_listeners} with twice the "
+            f"listeners, and {by_standards} with twice the melodies, which makes each session "
+            f"longer. With twice the melodies shared out among the same listeners, so that nobody "
+            f"has more trials, it is {shared_out}."
+        )
 
 
 def power(
@@ -60,110 +121,87 @@ def power(
     participants: Sequence[int] = (),
     melodies: Sequence[int] = (),
     effects: Mapping[str, float] | None = None,
-    slope_sd: float = SLOPE_SD,
+    slope_sd: float = Assumptions.slope_sd,
+    standard_sd: float | None = None,
     seed: int = 0,
 ) -> Power:
-    """`effects` adds to or replaces the published slopes, in points of a 1 to 5 scale.
+    """The chance of finding each effect that `fit` will test, by the size of the study.
 
-    More or fewer melodies are taken to be like the study's own.
+    `effects` adds to or replaces the assumed sizes. `standard_sd` is half of `slope_sd` unless it
+    is given. More or fewer melodies are taken to be like the study's own, with as many trials each.
     """
-    check_predictors(list(effects := effects or {}))
-    plan, rng = Plan(study), np.random.default_rng(seed)
-    own = len({stimulus.standard_name for stimulus in plan.main})
-    melodies = sorted(set(melodies or (max(own // 2, 1), own, 2 * own, 4 * own)))
-    target = max(study.recruitment.target or PARTICIPANTS[0], 2)
-    participants = sorted(set(participants or (*PARTICIPANTS, target)))
-    conditions, notes = {}, []
-    names = _predictors(plan, effects)
-    for condition, x in _items(plan, names).items():
-        slopes = _assumed(condition, names) | dict(effects)
-        inside = Sweep.of(x, np.zeros(len(x))).include().inside[0]
-        solver = np.linalg.pinv(with_intercept(x[:, inside]))
-        leverages = dict(zip(compress(names, inside), np.sum(solver[1:] ** 2, axis=1), strict=True))
-        if lost := [name for name in slopes if name not in leverages]:
-            notes.append(f"{CONDITIONS[condition]}: the items cannot show {listed(lost)}.")
-        design = _Design(study, condition, len(x), own, len(leverages), slope_sd)
-        conditions[condition] = {
-            name: Chances(
-                slopes[name],
-                [
-                    [design.chance(slopes[name], leverage, m, p, rng) for p in participants]
-                    for m in melodies
-                ],
-            )
-            for name, leverage in leverages.items()
-            if slopes.get(name)
-        }
-    if not any(conditions.values()):
+    plan = Plan(study)
+    standard_sd = slope_sd / 2 if standard_sd is None else standard_sd
+    responses = rehearsal(plan)
+    found = ANALYSES[study.task].effects(
+        responses, Assumptions(effects or {}, slope_sd, standard_sd)
+    )
+    if not found:
         raise InputError(
-            f"{study.name} has no effect to look for: the published slopes do not describe its "
-            "pairs, or they are too few. Give a slope, like this: --effect whole_tune=2."
+            f"{study.name} has no effect to look for: it has too few different trials for `fit` to "
+            "test any, or every assumed size is zero."
         )
-    return Power(study.name, participants, melodies, slope_sd, conditions, notes)
+    own = len(study.melodies) or len({stimulus.group for stimulus in plan.main})
+    simulated = Size(len(responses.ids), own, len(responses))
+    planned = _resized(simulated, _target(study), own)
+    melodies = sorted(set(melodies or (max(own // 2, 1), own, 2 * own, 4 * own)))
+    participants = sorted(set(participants or (*PARTICIPANTS, planned.listeners)))
+    fewest = study.subsets * study.standard_sets  # listeners who together hear every trial
+
+    def chances(effect: Effect) -> Chances:
+        grid = [
+            [
+                chance(effect, simulated, _resized(simulated, n, count), seed)
+                if n >= fewest
+                else None
+                for n in participants
+            ]
+            for count in melodies
+        ]
+        growth = {
+            way: chance(effect, simulated, _grown(planned, *factors), seed)
+            for way, factors in _GROWTH.items()
+        }
+        return Chances(effect.size, effect.unit, grid, growth)
+
+    conditions: dict[str, dict[str, Chances]] = {}
+    for effect in found:
+        conditions.setdefault(effect.group, {})[effect.name] = chances(effect)
+    notes = ["Sizes that are neither published nor given by you are our own guesses."]
+    if min(*melodies, own) < FEWEST_STANDARDS:
+        notes.append(
+            f"With fewer than {FEWEST_STANDARDS} melodies, an effect is shown for those melodies "
+            "only. That is easier than showing it for melodies in general."
+        )
+    return Power(
+        study.name, participants, melodies, planned, slope_sd, standard_sd, conditions, notes
+    )
 
 
-def _predictors(plan: Plan, effects: Mapping[str, float]) -> list[str]:
-    """Those that `fit` would be given: the default ones, or else the parts of a measure."""
-    if not set(effects) <= set(CHANGE_PREDICTORS):
-        return list(effects)
-    several = any(len(stimulus.changed) > 1 for stimulus in plan.main)
-    return [*dict.fromkeys([*PAPER_PREDICTORS, *MULTI_CHANGE_PREDICTORS * several, *effects])]
+def planned_models(study: Study) -> list[str]:
+    """Markdown paragraphs on the models that `fit` will use, for a preregistration."""
+    return ANALYSES[study.task].planned_models(rehearsal(Plan(study)))
 
 
-def _assumed(condition: Condition, names: list[str]) -> dict[str, float]:
-    published = PUBLISHED.equations[condition].slopes if condition in PUBLISHED.equations else {}
-    slopes = published | {"changes": FURTHER_CHANGE}
-    return {name: slope for name, slope in slopes.items() if name in names}
+def rehearsal(plan: Plan) -> Responses:
+    """The responses of simulated listeners who fill the design's cells evenly."""
+    in_a_round = len(plan.assignments)
+    in_a_round *= len(plan.study.recruitment.groups) or 1
+    fewest, most = _REHEARSED
+    listeners = in_a_round * max(-(-fewest // in_a_round), 2)
+    return simulated_responses(plan, min(listeners, max(most, plan.study.subsets)), seed=0)
 
 
-def _items(plan: Plan, names: list[str]) -> dict[Condition, Floats]:
-    """The predictors of each condition's items. Free pairs are one condition."""
-    are_variants = plan.study.standards or names[0] in CHANGE_PREDICTORS
-    items: dict[Condition, dict[tuple[str, str], list[float]]] = {}
-    for stimulus in plan.main:
-        condition: Condition = "transposed" if stimulus.pair.shift else "same_key"
-        with suppress(OutOfRange):
-            codes = list(code_pair(stimulus.pair, names).values())
-            rows = items.setdefault(condition if are_variants else "all", {})
-            rows[stimulus.standard_name, stimulus.variant] = codes
-    return {name: np.array([*items[name].values()], float) for name in CONDITIONS if name in items}
+def _target(study: Study) -> int:
+    in_groups = sum(group.target or 0 for group in study.recruitment.groups.values())
+    wanted = study.recruitment.target or in_groups or USUAL_PARTICIPANTS
+    return max(wanted, study.subsets * study.standard_sets, 2)
 
 
-@dataclass(frozen=True)
-class _Design:
-    study: Study
-    condition: Condition
-    items: int
-    melodies: int
-    predictors: int
-    slope_sd: float
+def _resized(size: Size, listeners: int, standards: int) -> Size:
+    growth = listeners / size.listeners * standards / size.standards
+    return Size(listeners, standards, round(size.responses * growth))
 
-    @property
-    def hearings(self) -> int:
-        """Of an item, by someone who rates it."""
-        if self.condition == "transposed" and self.study.all_transpositions:
-            return max(1, sum(shift != 0 for shift in self.study.transpositions))
-        return 1
 
-    def chance(
-        self, slope: float, leverage: float, melodies: int, people: int, rng: np.random.Generator
-    ) -> float | None:
-        """`leverage` is the slope's variance, if the study's item means have variance 1."""
-        growth = melodies / self.melodies
-        spare = self.items * growth - self.predictors - 1
-        if spare < SPARE_ITEMS or people < self.study.subsets:
-            return None
-        leverage, raters = leverage / growth, people / self.study.subsets
-        by_trials = leverage * TRIAL_SD**2 / (raters * self.hearings)
-        by_trials += leverage * LISTENER_SD**2 * (1 - 1 / self.study.subsets) / raters
-        by_items = leverage * ITEM_SD.get(self.condition, ITEM_SD["same_key"]) ** 2 + by_trials
-        by_listeners = self.slope_sd**2 / people
-
-        estimates = rng.normal(slope, np.sqrt(by_items + by_listeners), STUDIES)
-        seen_items = by_items * rng.chisquare(spare, STUDIES) / spare
-        seen_pulls = (by_listeners + by_trials) * rng.chisquare(people - 1, STUDIES) / (people - 1)
-        seen_listeners = np.maximum(seen_pulls - by_trials, 0)
-        variance = seen_items + seen_listeners
-        t = critical_t(variance, seen_listeners, people, spare)
-        margins = t * np.sqrt(variance * self.items * growth / spare)
-        return float(np.mean(np.sign(slope) * estimates > margins))
+def _grown(size: Size, listeners: int, standards: int, responses: int) -> Size:
+    return Size(size.listeners * listeners, size.standards * standards, size.responses * responses)

@@ -1,72 +1,139 @@
-"""What `fit` and `evaluate` both say about their data, and how results become JSON."""
+"""What the results of `fit` and `evaluate` have in common for every task."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import is_dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, is_dataclass
 from math import isfinite
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
-
-from experiment.analysis.ratings import Ratings
-from experiment.analysis.tables.scales import PAPER_SCALE
+from experiment.analysis.report import methods, terminal
+from experiment.analysis.report.document import Paragraph, Section
+from experiment.analysis.tables.responses import Responses
+from experiment.errors import InputError
+from experiment.measures.model import Model
 from experiment.words import counted
 
-
-def describe_data(ratings: Ratings) -> dict[str, Any]:
-    return {
-        "simulated": ratings.simulated,
-        "data": {
-            **ratings.origin,
-            "ratings": len(ratings.rating),
-            "pairs": len(ratings.pairs),
-            "scale": ratings.scale.ends,
-            "left_out": ratings.left_out,
-        },
-        "participants": ratings.participants,
-    }
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
-def notes_on_data(ratings: Ratings) -> Iterator[str]:
-    lowest, highest, stated = ratings.scale
-    if not stated:
-        guess = "so it is taken to be" if (lowest, highest) == PAPER_SCALE else "and ratings span"
-        yield (
-            f"The table does not state its scale, {guess} {lowest:g} to {highest:g}. "
-            "Use --scale to state it."
-        )
-    if estimated := {rated.standard: rated for rated in ratings.pairs if not rated.key_is_given}:
-        keys = sorted({str(rated.pair.home_key) for rated in estimated.values()})
-        yield (
-            f"The key of {counted(len(estimated), 'standard')} was estimated from the notes "
-            f"({', '.join(keys)}). Add a column named key if that is wrong."
-        )
-    if ratings.are_variants and (guessed := sum(rated.shift_is_a_guess for rated in ratings.pairs)):
-        yield (
-            f"So many notes differ in {counted(guessed, 'pair')} that the transposition is a "
-            "guess, and may put them in the wrong condition. Add a column named transposition."
-        )
-    for column, answers in ratings.participants.unusable.items() if ratings.participants else ():
-        yield (
-            f"The summary leaves out {counted(len(answers), 'answer')} in the column {column}, "
-            f'such as "{min(answers)[:40]}". Write each as a number of years.'
-        )
-    if pooled := ratings.pooled:
-        yield f"Pooled on request: {'; '.join(f'{n} {ratings.origin[n]}' for n in pooled)}."
-    again = (np.diff(ratings.pair) == 0) & (np.diff(ratings.participant) == 0)
-    if ratings.ids and again.any():
-        yield (
-            f"Ratings of a pair that the participant had already rated: {again.sum():,}. They "
-            "count like any other, so if rows were pasted twice, delete them."
-        )
+@dataclass(frozen=True)
+class Preregistration:
+    """The hash in a preregistration, and whether the data's design has it: None if unknown."""
+
+    hash: str
+    matches: bool | None
+
+
+@dataclass(frozen=True, repr=False)
+class Result(ABC):
+    """An analysis of some responses. A task's subclass says what was found, and this shows it."""
+
+    responses: Responses
+    notes: list[str]
+    preregistration: Preregistration | None = field(default=None, kw_only=True)
+
+    title: ClassVar[str]
+    response_noun: ClassVar[str] = "response"
+    references: ClassVar[tuple[str, ...]] = ()
+
+    @abstractmethod
+    def findings(self) -> list[str]:
+        """What was found, in a few sentences that fit on the report's first screen."""
+
+    @abstractmethod
+    def method(self) -> list[str]:
+        """The sentences of the report's paragraph on the analysis."""
+
+    @abstractmethod
+    def sections(self) -> Iterable[Section]:
+        """The results in full."""
+
+    @abstractmethod
+    def details(self) -> dict[str, Any]:
+        """The task's own keys of `to_dict`."""
+
+    @abstractmethod
+    def rows(self) -> list[dict[str, Any]]:
+        """The main estimates, one in each row."""
+
+    def model(self) -> Model:
+        """The fitted equations, which can be used wherever a measure is taken.
+
+        Raises InputError if this result has none.
+        """
+        raise InputError("These responses give no model: no predictor was fitted to them.")
+
+    @property
+    def has_model(self) -> bool:
+        """Whether `model` gives one."""
+        try:
+            self.model()
+        except InputError:
+            return False
+        return True
+
+    def headlines(self) -> list[str]:
+        """The findings, with what a reader must know about the melodies and the plan."""
+        cautions = methods.on_model_made(self.responses), methods.on_plan(self.preregistration)
+        return [*self.findings(), *filter(None, cautions)]
+
+    def all_notes(self) -> list[str]:
+        """The notes on the table and on the analysis."""
+        return list(dict.fromkeys([*self.responses.notes, *self.notes]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything as plain values: what the command prints as JSON."""
+        responses, details = self.responses, self.details()
+        data = {**responses.origin, "task": responses.task, "left_out": responses.left_out}
+        common = {
+            "simulated": responses.simulated,
+            "data": data | {f"{self.response_noun}s": len(responses)} | details.get("data", {}),
+            "participants": responses.participants,
+            "preregistration": self.preregistration,
+            "findings": self.headlines(),
+            "notes": Result.all_notes(self),
+        }
+        result: dict[str, Any] = plain(details | common)
+        return result
+
+    def to_frame(self) -> "DataFrame":
+        """The main estimates as a pandas data frame."""
+        from pandas import DataFrame
+
+        return DataFrame(self.rows())
+
+    def summary(self) -> str:
+        """The results as text: what the command prints."""
+        return terminal.as_text([*self._opening(), *self.sections()], self.all_notes())
+
+    def report(self) -> str:
+        """The results as one self-contained HTML page."""
+        from experiment.analysis.report.pages import as_html
+
+        return as_html(self)
+
+    def _opening(self) -> Iterator[Section]:
+        if self.responses.simulated:
+            noun = self.response_noun.upper()
+            yield Section("", [Paragraph(f"SIMULATED {noun}S: no person heard these melodies.")])
+        yield Section("", [Paragraph(" ".join(methods.on_data(self)))])
+        yield Section("Findings", [*map(Paragraph, self.headlines())])
+
+    def __repr__(self) -> str:
+        size = counted(len(self.responses), self.response_noun)
+        heading = f"<{type(self).__name__} of {size} in {self.responses.file_name}>"
+        return f"{heading}\n{terminal.as_text([Section('', [*map(Paragraph, self.findings())])])}"
 
 
 def to_json(result: object) -> str:
-    """Strict JSON: a number that is undefined or infinite is null."""
+    """Strict JSON, in which a number that is undefined or infinite is null."""
     return json.dumps(plain(result), indent=2, allow_nan=False)
 
 
 def plain(value: Any) -> Any:
+    """The value with its dataclasses as dictionaries, its tuples as lists, and NaN as None."""
     if is_dataclass(value):
         value = vars(value)
     if isinstance(value, dict):

@@ -1,90 +1,81 @@
-"""The commands that analyse ratings and plan a study's size."""
+"""The commands that analyse a study's responses and plan its size."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from experiment.cli.tables import assignments, read_table_argument, table_options, use_one_thread
 from experiment.errors import InputError
+from experiment.files.writing import FileKind
 
 if TYPE_CHECKING:
-    from experiment.analysis.ratings import Ratings
+    from experiment.analysis.results import Result
 
 _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 _AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON for a script to read.")
 _REPORT = click.option(
     "--report", type=_OUTPUT, metavar="FILE.html", help="Write a self-contained report."
 )
-
-
-def _takes_ratings(command: Callable[..., None]) -> Callable[..., None]:
-    for decorate in (
-        click.option(
-            "--scale",
-            type=(float, float),
-            metavar="LOW HIGH",
-            help="The rating scale, for a table that does not state it.",
-        ),
-        click.option("--pool", is_flag=True, help="Analyse several studies or versions as one."),
-        click.option(
-            "--only", multiple=True, metavar="COLUMN=VALUE", help="Use only the rows that match."
-        ),
-        click.argument("ratings", type=click.Path(path_type=Path)),
-    ):
-        command = decorate(command)
-    return command
+_START = 1000  # bytes in which each of these files names itself
+MODEL_FILE = FileKind("a model file", lambda file: b'"melodylab-model"' in file.read(_START))
+REPORT_FILE = FileKind(
+    "a melodylab report", lambda file: b'name="generator" content="melodylab' in file.read(_START)
+)
 
 
 @click.command()
 @click.option(
     "--predictors",
     metavar="A,B",
-    help="The predictors to choose among, parts of measures included. Default: the paper's five, "
-    "with changes, primacy and recency if several notes change.",
+    help="Predictors, measures, parts of measures or columns. Default: the paper's five for "
+    "variants, and the parts of alignment for other pairs.",
 )
 @_AS_JSON
 @click.option(
     "--model", type=_OUTPUT, metavar="FILE.json", help="Write the equations, to use as a measure."
 )
 @_REPORT
+@click.option(
+    "--preregistration",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE.md",
+    help="Say whether the data's design is the one in this file from `melodylab check`.",
+)
 @click.option("--enter", default=0.10, show_default=True, help="A predictor enters below this p.")
 @click.option("--remove", type=float, help="It leaves above this p.  [default: 0.15, or --enter]")
-@_takes_ratings
+@table_options
 def fit(
     predictors: str | None,
     as_json: bool,
     model: Path | None,
     report: Path | None,
+    preregistration: Path | None,
     enter: float,
     remove: float | None,
     **table: Any,
 ) -> None:
-    """Rebuild the similarity measure from ratings, with the paper's whole analysis.
+    """Answer a study's question, and rebuild a similarity measure from its responses.
 
-    RATINGS is a CSV, TSV or xlsx table with the columns standard, comparison and rating, or a
-    dataset written by `melodylab export`.
+    TABLE is a CSV, TSV or xlsx table, or a dataset written by `melodylab export`. The task is told
+    from its columns: ratings need standard, comparison and rating.
 
     \b
     Example:
       melodylab fit ratings.csv --model model.json --report report.html
     """
-    _check_outputs(table["ratings"], model, report)
-    ratings = _read(**table)
-    from experiment.analysis import fitting, results
-    from experiment.analysis.report import summaries
+    _check_outputs(table["table"], (MODEL_FILE, model), (REPORT_FILE, report))
+    responses = read_table_argument(**table)
+    from experiment.analysis import tasks
     from experiment.analysis.stats.least_squares import Rule
 
     rule = Rule(enter, max(enter, Rule.remove) if remove is None else remove)
-    result = fitting.fit(ratings, _words(predictors or ""), rule=rule)
+    names = _names(predictors or "", keep_whole=responses.find)
+    result = tasks.fit(responses, names, rule=rule, preregistration=preregistration)
     if model:
-        _write(model, result.model().to_json())
-    if report:
-        from experiment.analysis.report.pages import fit_report
-
-        _write(report, fit_report(result))
-    click.echo(results.to_json(result.to_dict()) if as_json else summaries.fit_summary(result))
+        _write(MODEL_FILE, model, result.model().to_json())
+    _show(result, as_json, report)
 
 
 @click.command()
@@ -94,33 +85,25 @@ def fit(
     multiple=True,
     metavar="MEASURE",
     help="A measure's name or a model file, to set against mongeau-sankoff. Repeat it for more. "
-    "Default: vempala-russo, or for free pairs, rhythm-contour and alignment.",
+    "Default: vempala-russo for variants, and every other measure for other pairs.",
 )
 @_AS_JSON
 @_REPORT
-@_takes_ratings
+@table_options
 def evaluate(measures: tuple[str, ...], as_json: bool, report: Path | None, **table: Any) -> None:
-    """Score similarity measures against ratings, as in the paper's follow-up.
+    """Score similarity measures against responses, and test whether they differ.
 
-    RATINGS is a table or a dataset, as for `melodylab fit`.
+    TABLE is a table or a dataset, as for `melodylab fit`.
 
     \b
     Example:
       melodylab evaluate ratings.csv --measure model.json --report evaluation.html
     """
-    _check_outputs(table["ratings"], report)
-    ratings = _read(**table)
-    from experiment.analysis import evaluation, results
-    from experiment.analysis.report import summaries
+    _check_outputs(table["table"], (REPORT_FILE, report))
+    responses = read_table_argument(**table)
+    from experiment.analysis import tasks
 
-    result = evaluation.evaluate(ratings, measures)
-    if report:
-        from experiment.analysis.report.pages import evaluation_report
-
-        _write(report, evaluation_report(result))
-    click.echo(
-        results.to_json(result.to_dict()) if as_json else summaries.evaluation_summary(result)
-    )
+    _show(tasks.evaluate(responses, measures), as_json, report)
 
 
 @click.command()
@@ -137,8 +120,9 @@ def evaluate(measures: tuple[str, ...], as_json: bool, report: Path | None, **ta
     "--effect",
     "effects",
     multiple=True,
-    metavar="PREDICTOR=SLOPE",
-    help="A slope to assume, in points of a 1 to 5 scale, besides or instead of a published one.",
+    metavar="NAME=SIZE",
+    help="A size to assume for a predictor, a factor, or FACTOR:PREDICTOR. For ratings, it is in "
+    "points of a 1 to 5 scale.",
 )
 @click.option(
     "--slope-sd",
@@ -146,6 +130,11 @@ def evaluate(measures: tuple[str, ...], as_json: bool, report: Path | None, **ta
     default=0.1,
     show_default=True,
     help="How much listeners differ in each slope.",
+)
+@click.option(
+    "--standard-sd",
+    type=click.FloatRange(0, 10),
+    help="How much standards differ in each slope.  [default: half of --slope-sd]",
 )
 @click.option("--seed", type=click.IntRange(0), default=0, help="The seed of the simulation.")
 @_AS_JSON
@@ -155,6 +144,7 @@ def power(
     melodies: str | None,
     effects: tuple[str, ...],
     slope_sd: float,
+    standard_sd: float | None,
     seed: int,
     as_json: bool,
 ) -> None:
@@ -166,46 +156,33 @@ def power(
     Example:
       melodylab power replication --participants 22,60 --effect rhythmic_salience=-0.1
     """
-    _use_one_thread()
-    from experiment.analysis import results
-    from experiment.analysis.power import power as simulate
-    from experiment.analysis.report import summaries
+    use_one_thread()
+    from experiment.analysis.power import power as chances
+    from experiment.analysis.results import to_json
     from experiment.analysis.tables import cells
     from experiment.study_file.loading import load_study
 
-    slopes = _assignments(effects, "--effect contour_change=-0.2")
-    result = simulate(
+    sizes = assignments(effects, "--effect contour_change=-0.2")
+    result = chances(
         load_study(study).study,
         participants=_counts(participants, "--participants", least=2),
         melodies=_counts(melodies, "--melodies", least=1),
-        effects={name: cells.number(slope) for name, slope in slopes.items()},
+        effects={name: cells.number(size) for name, size in sizes.items()},
         slope_sd=slope_sd,
+        standard_sd=standard_sd,
         seed=seed,
     )
-    click.echo(results.to_json(result) if as_json else summaries.power_summary(result))
+    click.echo(to_json(result) if as_json else result.summary())
 
 
-def _use_one_thread() -> None:
-    """On matrices this small, more threads only spin, and take cores from a running server."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def _read(
-    ratings: Path, only: tuple[str, ...], pool: bool, scale: tuple[float, float] | None
-) -> "Ratings":
-    _use_one_thread()
-    from experiment.analysis.ratings import read_ratings
-
-    chosen = _assignments(only, "--only source=participant")
-    return read_ratings(ratings, only=chosen, pool=pool, scale=scale)
-
-
-def _words(text: str) -> list[str]:
-    return text.lower().replace(",", " ").replace("-", "_").split()
+def _names(text: str, keep_whole: Callable[[str], object]) -> list[str]:
+    """Names between commas or spaces. A column's name may itself have spaces."""
+    parts = filter(None, map(str.strip, text.split(",")))
+    return [name for part in parts for name in ([part] if keep_whole(part) else part.split())]
 
 
 def _counts(text: str | None, option: str, least: int) -> list[int]:
-    words = _words(text or "")
+    words = (text or "").replace(",", " ").split()
     usable = all(word.isdecimal() and len(word) < 7 and int(word) >= least for word in words)
     if len(words) > 12 or not usable:
         raise InputError(
@@ -214,25 +191,27 @@ def _counts(text: str | None, option: str, least: int) -> list[int]:
     return [int(word) for word in words]
 
 
-def _assignments(texts: tuple[str, ...], example: str) -> dict[str, str]:
-    pairs = [[part.strip() for part in text.split("=", 1)] for text in texts]
-    if not all(len(pair) == 2 and all(pair) for pair in pairs) or len(dict(pairs)) < len(pairs):
-        raise InputError(f"Give each name once, with its value, like this: {example}.")
-    return dict(pairs)
-
-
-def _check_outputs(ratings: Path, *outputs: Path | None) -> None:
-    paths = [path.resolve() for path in (ratings, *outputs) if path]
-    if len(set(paths)) < len(paths):
+def _check_outputs(table: Path, *outputs: tuple[FileKind, Path | None]) -> None:
+    """Refuse before the slow work."""
+    named = [(kind, path) for kind, path in outputs if path]
+    if len({table.resolve(), *(path.resolve() for _, path in named)}) <= len(named):
         raise InputError("One file would overwrite another. Give each output a name of its own.")
-    for path in filter(None, outputs):
+    for kind, path in named:
+        kind.check(path)
         if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".zip", ".toml"):
             raise InputError(f"{path} is named like data. End a model in .json, a report in .html.")
 
 
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+def _show(result: "Result", as_json: bool, report: Path | None) -> None:
+    from experiment.analysis.results import to_json
+
+    if report:
+        _write(REPORT_FILE, report, result.report())
+    click.echo(to_json(result.to_dict()) if as_json else result.summary())
+
+
+def _write(kind: FileKind, path: Path, text: str) -> None:
+    kind.write(path, text)
     click.echo(f"Wrote {path}.", err=True)
 
 

@@ -29,9 +29,10 @@ def simulate(
     token: str | None,
     instance: Path,
 ) -> None:
-    """Let simulated listeners rate a study.
+    """Let simulated listeners take a study.
 
-    They follow the published equations, with item, listener and trial noise.
+    Their ratings follow the published equations, with item, listener and trial noise. The same
+    seed gives the same answers.
 
     \b
     Examples:
@@ -47,14 +48,11 @@ def simulate(
 
 
 def _into_file(study: str, participants: int, seed: int, out: Path) -> None:
-    from experiment.analysis.simulation import simulate_table
-    from experiment.files.csv_writing import write_csv
+    from experiment.analysis.simulation import write_simulated
     from experiment.study_file.loading import load_study
 
-    header, rows = simulate_table(load_study(study).study, participants, seed)
-    with out.open("w", encoding="utf-8", newline="") as file:
-        write_csv(file, header, rows)
-    click.echo(f"Wrote the ratings of {participants} simulated listeners to {out}.", err=True)
+    write_simulated(load_study(study).plan, participants, seed, out)
+    click.echo(f"Wrote the answers of {participants} simulated listeners to {out}.", err=True)
 
 
 def _token(instance: Path) -> str:

@@ -1,9 +1,8 @@
-"""How often the headline 95% intervals hold the true slopes, over many simulated studies.
+"""Whether `fit`'s intervals, tests and verdicts keep their promises, over many simulated studies.
 
 python -m tests.benchmarks.coverage [--studies N]
 
-Also holds `power`, the replication verdicts and the report's words on stepwise selection against
-the same full simulations.
+Also holds `power` against the same full simulations.
 """
 
 import argparse
@@ -13,114 +12,127 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
 
-from experiment.analysis.listeners import ITEM_SD, LISTENER_SD, TRIAL_SD
 from experiment.analysis.power import power
-from experiment.analysis.replication import replicate
-from experiment.analysis.stats.bootstrap import Bootstrap
-from experiment.analysis.stats.least_squares import Rule
-from experiment.analysis.stats.regression import regress, stepwise
-from experiment.analysis.stats.sample import Sample
-from experiment.analysis.tables.scales import Scale
-from experiment.design.plan import Plan
+from experiment.analysis.rating.conditions import up_and_down
+from experiment.analysis.rating.replication import verdicts
+from experiment.analysis.stats.correlation import correlations
 from experiment.measures.model import PUBLISHED
-from experiment.measures.predictors import PAPER_PREDICTORS, code_pair
-from experiment.study_file.loading import load_study
-from tests.analysis import tables
+from experiment.measures.predictors import PAPER_PREDICTORS
+from tests.analysis.worlds import DIFFERING, TRUE_SLOPES, World, false_findings
 
 TARGET = 0.93
-STUDY = load_study("replication").study
-X = np.array(
-    [[*code_pair(s.pair, PAPER_PREDICTORS).values()] for s in Plan(STUDY).main if not s.pair.shift]
-)
+BY_STANDARD = np.array([0, 0.15, 0, 0.3, 0])  # for direction and salience
+# Each has the design's keys, and then how listeners and standards differ.
 SCENARIOS = {
-    "22 listeners alike": {},
-    "22 listeners, slope SD 0.1": {"slope_sd": 0.1},
-    "22 listeners, slope SD 0.3": {"slope_sd": 0.3},
-    "22 listeners, slope SD 0.3, transposed": {"slope_sd": 0.3, "condition": "transposed"},
-    "8 listeners, slope SD 0.3": {"slope_sd": 0.3, "people": 8},
-    "100 listeners, slope SD 0.3": {"slope_sd": 0.3, "people": 100},
-    "8 listeners, 24 items, slope SD 0.1": {"slope_sd": 0.1, "people": 8, "x": X[:24]},
-    "60 listeners rate a quarter, slope SD 0.3": {"slope_sd": 0.3, "people": 60, "subsets": 4},
-    "22 listeners alike, cut to the scale": {"cut": True},
-    "22 listeners, slope SD 0.3, cut to the scale": {"slope_sd": 0.3, "cut": True},
+    "22 listeners alike": ({}, {}),
+    "22 listeners, slope SD 0.1": ({}, {"listener_sd": 0.1}),
+    "22 listeners, slope SD 0.3": ({}, {"listener_sd": 0.3}),
+    "standards differ in direction and salience": ({}, {"standard_sd": BY_STANDARD}),
+    "listeners (0.3) and standards (0.15) differ": ({}, DIFFERING),
+    "the same, transposed": ({"condition": "transposed"}, DIFFERING),
+    "the same, rounded and cut to the scale": ({}, DIFFERING | {"cut": True}),
+    "the same, 8 listeners": ({"listeners": 8}, DIFFERING),
+    "the same, 100 listeners": ({"listeners": 100}, DIFFERING),
+    "the same, 4 standards": ({"standards": 4}, DIFFERING),
+    "the same, 60 listeners rate a quarter": ({"listeners": 60, "subsets": 4}, DIFFERING),
+    "the same, 2 groups with 4 standards each": ({"listeners": 40, "standard_sets": 2}, DIFFERING),
+    "8 listeners, 2 standards (about those two)": (
+        {"listeners": 8, "standards": 2},
+        {"listener_sd": 0.1},
+    ),
 }
 
 
-def true_slopes(condition="same_key", **_):
-    return np.array([PUBLISHED.equations[condition].slopes.get(n, 0) for n in PAPER_PREDICTORS])
+def holds(interval, value):
+    return interval[0] <= value <= interval[1]
 
 
-def study(rng, condition="same_key", people=22, slope_sd=0.0, x=X, subsets=1, cut=False):
-    """Cutting ratings to 1 to 5 flattens the slopes, so that case is held to too hard a truth."""
-    items = len(x)
-    means = PUBLISHED.equations[condition].intercept + x @ true_slopes(condition)
-    means += rng.normal(0, ITEM_SD[condition], items)
-    own = rng.normal(0, slope_sd, (people, 5)) @ (x - x.mean(axis=0)).T
-    ratings = rng.normal(means + own + rng.normal(0, LISTENER_SD, (people, 1)), TRIAL_SD)
-    ratings = np.clip(ratings.round(), 1, 5) if cut else ratings
-    who, item = np.nonzero(np.arange(people)[:, None] % subsets == rng.permutation(items) % subsets)
-    return Sample(PAPER_PREDICTORS, ratings[who, item], who, item, x[item].astype(float))
+def line(name, *shares, met=True):
+    print(f"{name:<52}{''.join(f'{share:>9.1%}' for share in shares)}{'' if met else '  MISSED'}")
 
 
-def ends(intervals):
-    return np.array([intervals[name] for name in PAPER_PREDICTORS]).T
+def slopes(rng, studies):
+    print(f"{'Coverage of the five slopes':<52}{'Mean':>9}{'Lowest':>9}")
+    for name, (design, spreads) in SCENARIOS.items():
+        world = World(**design)
+        # Cutting ratings off flattens slopes, so that case has none.
+        truth = np.zeros(5) if spreads.get("cut") else TRUE_SLOPES
+        found = (
+            world.draw(rng, truth, **spreads).intervals().estimates[1:] for _ in range(studies)
+        )
+        held = np.mean([[*map(holds, (e.interval for e in each), truth)] for each in found], axis=0)
+        line(name, held.mean(), held.min(), met=held.mean() >= TARGET)
 
 
-def coverage(rng, studies):
-    print(f"{'Coverage of the five slopes':<46}{'Headline':>9}{'Lowest':>8}{'Ordinary':>10}")
-    for name, scenario in SCENARIOS.items():
-        truth, held = true_slopes(**scenario), []
-        for _ in range(studies):
-            sample = study(rng, **scenario)
-            headline = Bootstrap(sample).estimate().intervals
-            ordinary = regress(sample, list(PAPER_PREDICTORS)).ordinary_intervals
-            held.append(
-                [(lo <= truth) & (truth <= hi) for lo, hi in map(ends, (headline, ordinary))]
-            )
-        ours, theirs = np.mean(held, axis=0)
-        verdict = "" if ours.mean() >= TARGET else "  MISSED"
-        print(f"{name:<46}{ours.mean():>9.1%}{ours.min():>8.1%}{theirs.mean():>10.1%}{verdict}")
+def other_intervals(rng, studies):
+    print("\nCoverage of the other intervals")
+    world = World(condition="transposed")
+    for name, spreads in (
+        ("listeners", {"listener_sd": 0.3}),
+        ("listeners and standards", DIFFERING),
+    ):
+        found = (up_and_down(world.draw(rng, up=True, **spreads)) for _ in range(2 * studies))
+        held = np.mean([holds(each.interval, 0) for each in found])
+        line(f"up against down, {name} differ", held, met=held >= TARGET)
+    world = World()
+    for name, truth in ("no relation", np.zeros(5)), ("a strong relation", 3 * TRUE_SLOPES):
+        drawn = (
+            world.draw(rng, truth, **DIFFERING).on(PAPER_PREDICTORS[:2]) for _ in range(studies)
+        )
+        found = [correlations(each.sample, each.clusters) for each in drawn]
+        for what, estimates in (
+            ("r", [of_r["pitch_direction"] for of_r, _ in found]),
+            ("a difference in r", [next(iter(differences.values())) for _, differences in found]),
+        ):
+            usual = np.mean([each.estimate for each in estimates])
+            held = np.mean([holds(each.interval, usual) for each in estimates])
+            line(f"{what}, {name}", held, met=held >= TARGET)
+
+
+def families(rng, studies):
+    print("\nStudies with any false finding in a family of tests (at most 5%, give or take chance)")
+    for family, share in false_findings(rng, studies).items():
+        line(family, share, met=share <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / studies))
 
 
 def replications(rng, studies):
-    paper = list(PUBLISHED.equations["same_key"].slopes)
-    others = np.array([[item[name] for name in PAPER_PREDICTORS] for item in tables.items()])
-    print("\nTrue replications that choose the paper's same-key predictors (its R² is .269):")
-    for melodies, x in ("the built-in melodies", X), ("the tests' melodies", others):
-        models = [stepwise(study(rng, x=x), Rule())[0] for _ in range(4 * studies)]
-        same = np.mean([set(model.predictors) == set(paper) for model in models])
-        print(f"  on {melodies}: {same:.0%}, mean R² {np.mean([m.r_squared for m in models]):.3f}")
-
-    held = []
-    for _ in range(studies):
-        first, second = (study(rng, slope_sd=0.1).on(paper) for _ in range(2))
-        as_published = regress(first, paper).coefficients
-        for term, verdict in replicate(second, "same_key", Scale(1, 5, True)).items():
-            margin = verdict.prediction_interval[1] - verdict.published
-            held.append(abs(verdict.estimate - as_published[term]) <= margin)
-    print(f"A second study falls in the first one's prediction interval: {np.mean(held):.1%}")
+    print(f"\n{'Verdicts':<52}{'Replic.':>9}{'Contrad.':>9}")
+    world, paper = World(), list(PUBLISHED.equations["same_key"].slopes)
+    for name, truth, spreads in (
+        ("no effect", np.zeros(5), {}),
+        ("no effect, all differ", np.zeros(5), DIFFERING),
+        ("the published effect", TRUE_SLOPES, {"listener_sd": 0.1}),
+    ):
+        found = [
+            verdicts(world.draw(rng, truth, **spreads).on(paper), "same_key")
+            for _ in range(studies)
+        ]
+        for term in paper:
+            said = [each[term].verdict for each in found]
+            shares = [said.count(verdict) / studies for verdict in ("replicated", "contradicted")]
+            line(f"{name}: {term}", *shares, met=shares[int(truth.any())] <= 0.05)
 
 
 def chances(rng, studies):
-    print(f"\n{'Chance of finding an effect':<46}{'power':>9}{'In full':>9}")
-    for people, slope_sd in (22, 0.1), (60, 0.3):
-        told = power(STUDY, participants=[people], melodies=[8], slope_sd=slope_sd)
-        samples = (study(rng, people=people, slope_sd=slope_sd) for _ in range(studies))
-        bounds = np.array([ends(Bootstrap(sample).estimate().intervals) for sample in samples])
-        found = np.all(np.sign(bounds) == np.sign(true_slopes()), axis=1).mean(axis=0)
+    print(f"\n{'Chance of finding an effect':<52}{'power':>9}{'In full':>9}")
+    for listeners, slope_sd in (22, 0.1), (60, 0.3):
+        world = World(listeners=listeners)
+        told = power(world.study, participants=[listeners], melodies=[8], slope_sd=slope_sd)
+        spreads = {"listener_sd": slope_sd, "standard_sd": slope_sd / 2}
+        drawn = (world.draw(rng, TRUE_SLOPES, **spreads).intervals() for _ in range(studies))
+        signs = np.array([[each.sign for each in found.estimates[1:]] for found in drawn])
+        shares = dict(
+            zip(PAPER_PREDICTORS, np.mean(signs == np.sign(TRUE_SLOPES), axis=0), strict=True)
+        )
         for name, effect in told.conditions["same_key"].items():
-            label, share = (
-                f"{people} listeners, SD {slope_sd}: {name}",
-                found[PAPER_PREDICTORS.index(name)],
-            )
-            print(f"{label:<46}{effect.power[0][0]:>9.0%}{share:>9.0%}")
+            line(f"{listeners} listeners, SD {slope_sd}: {name}", effect.power[0][0], shares[name])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=600)
+    parser.add_argument("--studies", type=int, default=500)
     studies, rng = parser.parse_args().studies, np.random.default_rng(1)
-    for part in (coverage, replications, chances):
+    for part in (slopes, other_intervals, families, replications, chances):
         part(rng, studies)
 
 

@@ -6,20 +6,24 @@ from math import nan
 import numpy as np
 
 from experiment.analysis.stats.least_squares import Floats, Ints
-from experiment.analysis.stats.mixed import fit_mixed
+from experiment.analysis.stats.mixed import INTERCEPT, Grouping, fit_mixed_model
 from experiment.analysis.stats.sample import Sample, Unavailable, means_by, renumbered
 
 
 @dataclass(frozen=True)
 class Agreement:
+    """How alike the listeners rate the items."""
+
     icc: float  # consistency of one listener: ICC(C,1)
     r_with_others: float  # a listener's correlation with the mean of the rest, averaged
     noise_ceiling: float  # the share of the item means' variance that is not noise
 
 
 def agreement(sample: Sample) -> Agreement:
+    """From the variances of a mixed model with no predictors."""
+    random = [Grouping("item", sample.item), Grouping("participant", sample.participant)]
     try:
-        sd = fit_mixed(sample.on([])).sd
+        sd = fit_mixed_model(sample.rating, {INTERCEPT: 1}, random).sd
     except Unavailable as reason:
         raise Unavailable(f"Agreement comes from a mixed model. {reason}") from None
     item, listener, trial = (sd[name] ** 2 for name in ("item", "participant", "residual"))

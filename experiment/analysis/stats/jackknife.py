@@ -15,12 +15,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import stdtr, stdtrit
 
-from experiment.analysis.stats.least_squares import Floats, Ints, solve
-from experiment.analysis.stats.sample import Unavailable, first_of_each, renumbered
+from experiment.analysis.stats.least_squares import Floats, Ints, Sweep, augmented
+from experiment.analysis.stats.regression import Interval
+from experiment.analysis.stats.sample import first_of_each, renumbered, with_intercept
 
 FEWEST_STANDARDS = 4  # with fewer, an interval over standards is too wide to say anything
-
-Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -137,8 +136,6 @@ def jackknife(
     `influence` is how far each row moves a statistic, and `information` is in proportion to the
     row's part in its variance. The `without_` arrays have a row for each cluster left out.
     """
-    if max(len(without_listener), len(without_standard)) < 2:
-        raise Unavailable("They need more than one listener or item.")
     listeners = effective_count(clusters.listeners @ information)
     standards = effective_count(clusters.standards @ information)
     variances = Variances(
@@ -146,7 +143,7 @@ def jackknife(
         _variance(without_standard - values),
         clusters.trial_variance(influence, information),
         np.maximum(listeners - 1, 1),
-        np.maximum(standards - 1, 1),
+        np.clip(standards - 1, 1, max(len(np.unique(clusters.standard)) - 1, 1)),
     )
     errors, df = np.sqrt(variances.total), variances.df
     margins = variances.margin + 1e-9  # so that rounding error is never an effect
@@ -162,40 +159,44 @@ def jackknife(
 def regression(
     x: Floats, y: Floats, weights: Floats, clusters: Clusters, contrasts: Floats | None = None
 ) -> Jackknife:
-    """Weighted least squares of `y` on `x`, whose first column is the intercept's ones.
+    """Weighted least squares of `y` on an intercept and the columns of `x`.
 
-    The result is for each coefficient, or for each row of `contrasts`, which weights them.
+    The result is for each coefficient, the intercept first, or for each row of `contrasts`, which
+    weights them.
     """
-    scaled, back = _standardised(x, weights)
-    back = back if contrasts is None else contrasts @ back
-    weighted = scaled * weights[:, None]
-    products = weighted.T @ scaled
-    coefficients = solve(products, weighted.T @ y)
-    residuals = y - scaled @ coefficients
+    contrasts = np.eye(x.shape[1] + 1) if contrasts is None else contrasts
+    rows = _weighted(x, y, weights)
+    products = rows.T @ rows
+    coefficients = Sweep(products[None]).include().coefficients[0]
 
     def without_each(members: csr_array) -> Floats:
-        rows = np.split(members.indices, members.indptr[1:-1])
-        others = products - np.array([weighted[own].T @ scaled[own] for own in rows])
+        if members.shape[0] == 1:
+            return (contrasts @ coefficients)[None]
+        own = (rows[places] for places in np.split(members.indices, members.indptr[1:-1]))
+        others = Sweep(products - np.array([each.T @ each for each in own]))
         # A slope that the others cannot show is taken as zero, which only widens its interval.
-        sums = weighted.T @ y - members @ (weighted * y[:, None])
-        return solve(others, sums) @ back.T
+        return others.include().coefficients @ contrasts.T
 
-    rating_weights = weighted @ solve(products, back).T
+    parts = weights_in_estimates(x, weights, contrasts)
+    residuals = y - with_intercept(x) @ coefficients
     return jackknife(
-        back @ coefficients,
+        contrasts @ coefficients,
         without_each(clusters.listeners),
         without_each(clusters.standards),
-        rating_weights * residuals[:, None],
-        rating_weights**2,
+        parts * residuals[:, None],
+        parts**2,
         clusters,
     )
 
 
 def weights_in_estimates(x: Floats, weights: Floats, contrasts: Floats) -> Floats:
     """The weight of each rating (rows) in each contrast (columns) that `regression` estimates."""
-    scaled, back = _standardised(x, weights)
-    weighted = scaled * weights[:, None]
-    return weighted @ solve(weighted.T @ scaled, contrasts @ back).T
+    rows = _weighted(x, np.zeros(len(x)), weights)
+    inverse = Sweep((rows.T @ rows)[None]).include().inverse[0]
+    parts: Floats = (
+        with_intercept(x) @ (inverse @ contrasts.T) * (weights / weights.mean())[:, None]
+    )
+    return parts
 
 
 def effective_count(sizes: Floats) -> Floats:
@@ -212,13 +213,9 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def _standardised(x: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Predictors of mean 0 and SD 1, and the matrix that turns their coefficients back."""
-    means = np.average(x[:, 1:], axis=0, weights=weights)
-    spreads = np.sqrt(np.average((x[:, 1:] - means) ** 2, axis=0, weights=weights))
-    back = np.diag(np.r_[1, 1 / spreads])
-    back[0, 1:] = -means / spreads
-    return x @ back, back
+def _weighted(x: Floats, y: Floats, weights: Floats) -> Floats:
+    rows: Floats = augmented(x, y) * np.sqrt(weights / weights.mean())[:, None]
+    return rows
 
 
 def _variance(deviations: Floats) -> Floats:

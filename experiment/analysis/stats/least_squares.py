@@ -1,6 +1,6 @@
 """Least squares and stepwise selection for many samples at once, by the sweep operator.
 
-One fit, thousands of bootstrap samples and the folds of a cross-validation all take this path.
+One fit, the jackknife, the resampled selections and the folds of a cross-validation all use it.
 """
 
 from dataclasses import dataclass
@@ -35,16 +35,14 @@ class Rule:
             )
 
 
-def solve(products: Floats, sums: Floats) -> Floats:
-    """Solves normal equations, or a stack of them. What they leave open is taken as zero."""
-    inverse = np.linalg.pinv(products, TOLERANCE, hermitian=True)
-    solution: Floats = (inverse @ sums[..., None])[..., 0]
-    return solution
+def augmented(x: Floats, y: Floats) -> Floats:
+    """Rows of [predictors, rating, 1]."""
+    return np.column_stack([x, y, np.ones(len(y))])
 
 
 def outer_products(x: Floats, y: Floats) -> Floats:
-    """For each item, the products of [predictors, rating, 1] with itself."""
-    rows = np.column_stack([x, y, np.ones(len(y))])
+    """For each item, the products of its `augmented` row with itself."""
+    rows = augmented(x, y)
     products: Floats = rows[:, :, None] * rows[:, None, :]
     return products
 
@@ -56,14 +54,16 @@ class Sweep:
         self.items = sums[:, -1, -1]
         self.means = sums[:, -1, :-1] / self.items[:, None]
         self._matrix = sums[:, :-1, :-1] - sums[:, :-1, -1:] * self.means[:, None, :]
-        self.total = self.residual.copy()
+        self.total = np.maximum(self._matrix[:, -1, -1], 0)
         self.inside = np.zeros((len(sums), sums.shape[1] - 2), bool)
         # Below these, a sum of squares is rounding error.
         self._floors = TOLERANCE * self._diagonal + 1e-13 * np.einsum("sii->si", sums)[:, :-1]
 
     @classmethod
     def of(cls, x: Floats, y: Floats, copies: int = 1) -> Self:
-        return cls(np.repeat(outer_products(x, y).sum(axis=0)[None], copies, axis=0))
+        """The regression of `y` on the columns of `x`, with no predictor entered yet."""
+        rows = augmented(x, y)
+        return cls(np.repeat((rows.T @ rows)[None], copies, axis=0))
 
     @property
     def _diagonal(self) -> Floats:
@@ -72,10 +72,13 @@ class Sweep:
 
     @property
     def residual(self) -> Floats:
-        return np.maximum(self._matrix[:, -1, -1], 0)
+        """The residual sum of squares. It is 0 for a fit that is exact but for rounding."""
+        left = self._matrix[:, -1, -1]
+        return np.where(left > self._floors[:, -1], left, 0)
 
     @property
     def df(self) -> Floats:
+        """The residual degrees of freedom."""
         df: Floats = self.items - 1 - self.inside.sum(axis=1)
         return df
 
@@ -87,7 +90,26 @@ class Sweep:
         return np.column_stack([intercept, slopes])
 
     @property
+    def inverse(self) -> Floats:
+        """The inverse of X'X, for the intercept and then the slopes."""
+        both = self.inside[:, :, None] & self.inside[:, None, :]
+        of_slopes = np.where(both, -self._matrix[:, :-1, :-1], 0)
+        identity = np.broadcast_to(np.eye(self.inside.shape[1]), of_slopes.shape)
+        uncentring = np.concatenate([-self.means[:, None, :-1], identity], axis=1)
+        inverse: Floats = uncentring @ of_slopes @ uncentring.transpose(0, 2, 1)
+        inverse[:, 0, 0] += 1 / self.items
+        return inverse
+
+    @property
+    def standard_errors(self) -> Floats:
+        """Those of `coefficients`, if the items are independent."""
+        variances = np.einsum("sii->si", self.inverse) * (self.residual / self.df)[:, None]
+        errors: Floats = np.sqrt(variances)
+        return errors
+
+    @property
     def can_enter(self) -> Bools:
+        """Whether each predictor is outside, adds something new, and leaves a degree of freedom."""
         has_variance = self._diagonal[:, :-1] > self._floors[:, :-1]
         allowed: Bools = ~self.inside & has_variance & (self.df >= 2)[:, None]
         return allowed

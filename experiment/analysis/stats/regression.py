@@ -1,4 +1,4 @@
-"""The paper's regression on item means: a fit, its stepwise selection, and shares of variance."""
+"""The paper's regression on item means: its stepwise selection, and how well that holds up."""
 
 from dataclasses import dataclass
 from math import comb, inf, nan
@@ -7,10 +7,13 @@ from typing import Literal
 import numpy as np
 from scipy.special import fdtrc, stdtr, stdtrit
 
-from experiment.analysis.stats.least_squares import NONE, Rule, Sweep
-from experiment.analysis.stats.sample import Sample, by_term, with_intercept
+from experiment.analysis.stats.least_squares import NONE, Floats, Ints, Rule, Sweep, outer_products
+from experiment.analysis.stats.sample import Sample, Unavailable, by_term, with_intercept
 
 MOST_FOR_SHAPLEY = 12  # predictors; every subset of them is fitted
+RESAMPLES = 2000
+_SEED = 2012
+_CHUNK = 500_000  # numbers drawn at once
 
 Interval = tuple[float, float]
 
@@ -43,16 +46,12 @@ class Step:
 
 
 def regress(sample: Sample, names: list[str]) -> Regression:
-    places = [sample.names.index(name) for name in names]
-    design, y = with_intercept(sample.x[:, places]), sample.y
-    solver = np.linalg.pinv(design)
-    estimates = solver @ y
+    """The item means on the named predictors, which must be separable."""
+    x, y = sample.on(names).x, sample.y
+    sweep = Sweep.of(x, y).include()
+    estimates, errors = sweep.coefficients[0], sweep.standard_errors[0]
     df = len(names), len(y) - len(names) - 1
-    total = float(np.sum((y - y.mean()) ** 2))
-    residual = float(np.sum((y - design @ estimates) ** 2)) if names else total
-    if residual < 1e-20 * total:  # an exact fit, but for rounding
-        residual = 0.0
-    errors = np.sqrt(residual / df[1] * np.sum(solver**2, axis=1))
+    total, residual = float(sweep.total[0]), float(sweep.residual[0])
     with np.errstate(divide="ignore", invalid="ignore"):
         p_values = 2 * stdtr(df[1], -np.abs(estimates.round(12) / errors))
     margins = stdtrit(df[1], 0.975) * errors
@@ -118,3 +117,32 @@ def shapley_shares(sample: Sample, names: list[str]) -> dict[str, float]:
         gains = explained[without | 1 << place] - explained[without]
         shares[name] = float(weights[members[without].sum(axis=1)] @ gains)
     return shares
+
+
+def cross_validated_r_squared(sample: Sample, standard: Ints, rule: Rule) -> float:
+    """Leaves out one standard at a time, and selects anew. `standard` numbers each item's."""
+    if standard.max() < 1:
+        raise Unavailable("Cross-validation leaves out a standard, and there is only one.")
+    own = _sums_by(standard, sample)
+    folds = Sweep(own.sum(axis=0) - own)
+    folds.select(rule)
+    predicted = np.sum(with_intercept(sample.x) * folds.coefficients[standard], axis=1)
+    return float(1 - np.mean((sample.y - predicted) ** 2) / sample.y.var())
+
+
+def selection_frequency(sample: Sample, cluster: Ints, rule: Rule) -> dict[str, float]:
+    """How often each predictor is selected when the items' clusters are drawn with replacement."""
+    own, rng = _sums_by(cluster, sample), np.random.default_rng(_SEED)
+    count = len(own)
+    chunks = np.array_split(np.arange(RESAMPLES), min(1 + RESAMPLES * count // _CHUNK, RESAMPLES))
+    draws = (rng.multinomial(count, np.full(count, 1 / count), len(chunk)) for chunk in chunks)
+    sweep = Sweep(np.concatenate([np.tensordot(drawn, own, 1) for drawn in draws]))
+    sweep.select(rule)
+    return dict(zip(sample.names, sweep.inside.mean(axis=0).tolist(), strict=True))
+
+
+def _sums_by(cluster: Ints, sample: Sample) -> Floats:
+    products = outer_products(sample.x, sample.y)
+    sums = np.zeros((cluster.max() + 1, *products.shape[1:]))
+    np.add.at(sums, cluster, products)
+    return sums

@@ -25,19 +25,18 @@ class Sample:
 
     @cached_property
     def per_item(self) -> Ints:
+        """The number of ratings of each item."""
         return np.bincount(self.item)
-
-    @cached_property
-    def per_participant(self) -> Ints:
-        return np.bincount(self.participant)
 
     @property
     def items(self) -> int:
+        """The number of items."""
         return len(self.per_item)
 
     @property
     def participants(self) -> int:
-        return len(self.per_participant)
+        """The number of participants."""
+        return int(self.participant.max()) + 1
 
     @cached_property
     def y(self) -> Floats:
@@ -57,6 +56,7 @@ class Sample:
 
 
 def means_by(group: Ints, values: Floats) -> Floats:
+    """The mean of each group, for groups without gaps."""
     return np.bincount(group, values) / np.bincount(group)
 
 
@@ -71,10 +71,12 @@ def first_of_each(group: Ints) -> Ints:
 
 
 def with_intercept(x: Floats) -> Floats:
+    """The predictors after a column of ones."""
     return np.column_stack([np.ones(len(x)), x])
 
 
 def varies(values: Floats) -> bool:
+    """Whether the values differ by more than rounding error."""
     return bool(np.ptp(values) > 1e-9 * max(1.0, np.abs(values).max()))
 
 

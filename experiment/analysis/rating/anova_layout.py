@@ -15,6 +15,8 @@ from experiment.words import counted
 
 @dataclass(frozen=True)
 class Layout:
+    """What went into one mode's ANOVA."""
+
     condition: Condition
     melodies: int
     variants: int

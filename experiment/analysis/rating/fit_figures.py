@@ -1,15 +1,14 @@
 """The figures of the report on a fit. Each has a panel for each condition."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from experiment.analysis.conditions import ConditionFit
-from experiment.analysis.fitting import Fit
+from experiment.analysis.rating.mixed_checks import MOST_POINTS
+from experiment.analysis.report import drawing
 from experiment.analysis.report.drawing import (
     COLOURS,
     GREY,
@@ -20,7 +19,15 @@ from experiment.analysis.report.drawing import (
     thinned,
 )
 from experiment.analysis.report.words import CONDITIONS, bounded, label
+from experiment.analysis.stats.least_squares import Floats, Sweep, augmented
 from experiment.analysis.stats.sample import Sample, means_by
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from experiment.analysis.rating.conditions import ConditionFit
+    from experiment.analysis.rating.fitting import Fit
 
 _MOST_LEVELS = 9  # of a predictor whose means are joined by a line
 _PANELS_ACROSS = 5
@@ -62,26 +69,79 @@ def variance_shares(fit: Fit, figure: Figure) -> None:
 
 
 def coefficients(fit: Fit, figure: Figure) -> None:
+    """The full model's slopes with their intervals, and the published slopes."""
     names = _varying(fit)
-    for axes, found, _ in _panels(figure, fit, 1.4 + 0.32 * len(names), sharex=True, sharey=True):
+    for axes, found, _ in _panels(figure, fit, 1.2 + 0.3 * len(names), sharex=True, sharey=True):
         full = found.full_model
-        axes.axvline(0, color=GREY, linewidth=0.8, linestyle=":")
-        for name in full.predictors:
-            place = names.index(name)
-            if full.bootstrap:
-                ends = full.bootstrap.intervals[name]
-                axes.plot(ends, [place] * 2, color=COLOURS[0], label="95% bootstrap interval")
-            axes.plot(full.coefficients[name], place, "o", color=COLOURS[0], label="Estimate")
-            if found.published and name in found.published:
-                marks: dict[str, Any] = {"color": COLOURS[1], "fillstyle": "none", "markersize": 5}
-                axes.plot(found.published[name], place + 0.26, "D", label="Published", **marks)
-        axes.set_yticks(range(len(names)), map(label, names))
-        axes.set(ylim=(len(names) - 0.4, -0.5), xlabel="Slope (rating points per unit)")
-        axes.xaxis.set_major_locator(MaxNLocator(6))
+        intervals = full.bootstrap.intervals if full.bootstrap else {}
+        slopes = [full.coefficients.get(name, np.nan) for name in names]
+        drawing.intervals_plot(axes, [*map(label, names)], slopes, [*map(intervals.get, names)])
+        if found.published:
+            published = [found.published.get(name, np.nan) for name in names]
+            marks: dict[str, Any] = {"color": COLOURS[1], "fillstyle": "none", "markersize": 5}
+            axes.plot(published, np.arange(len(names)) + 0.28, "D", label="Published", **marks)
+        axes.set_xlabel("Slope (rating points per unit)")
     legend_below(figure)
 
 
+def level_means(fit: Fit, figure: Figure) -> None:
+    """The mean rating at each level of each factor."""
+    counts = [len(levels) for levels in fit.tests.means.values()]
+    figure.set_size_inches(0.8 * WIDTH, 0.7 + sum(0.4 + 0.26 * count for count in counts))
+    column = figure.subplots(len(counts), sharex=True, squeeze=False, height_ratios=counts)[:, 0]
+    for axes, (name, levels) in zip(column, fit.tests.means.items(), strict=True):
+        means, intervals = zip(*((m.estimate, m.interval) for m in levels.values()), strict=True)
+        drawing.intervals_plot(axes, list(levels), means, intervals, zero=False)
+        axes.set_title(drawing.shown(label(name)))
+    column[-1].set_xlabel("Mean rating")
+
+
+def distribution(fit: Fit, figure: Figure) -> None:
+    """How often each point of the scale was chosen."""
+    lowest, highest = fit.ratings.scale.ends
+    whole = not np.any(fit.ratings.rating % 1) and highest - lowest < MOST_POINTS
+    edges = np.arange(lowest - 0.5, highest + 1) if whole else np.linspace(lowest, highest, 13)
+    for axes, _, sample in _panels(figure, fit, 2.1, sharey=True):
+        shares = 100 * np.histogram(sample.rating, edges)[0] / len(sample.rating)
+        middles = (edges[1:] + edges[:-1]) / 2
+        axes.bar(middles, shares, 0.85 * np.diff(edges), color=COLOURS[0])
+        if whole:
+            axes.set_xticks(middles)
+        axes.set(xlabel="Rating", ylabel="Ratings (%)")
+        axes.label_outer()
+
+
+def listener_slopes(fit: Fit, figure: Figure) -> None:
+    """The full model fitted to each listener alone."""
+    names = _varying(fit)
+    for axes, found, sample in _panels(
+        figure, fit, 1.1 + 0.4 * len(names), sharex=True, sharey=True
+    ):
+        full = found.full_model
+        axes.axvline(0, color=GREY, linewidth=0.8, linestyle=":")
+        for name, own in zip(
+            full.predictors, _own_slopes(sample.on(full.predictors)).T, strict=True
+        ):
+            place = names.index(name)
+            drawing.strip_plot(axes, place, own[~np.isnan(own)])
+            axes.plot([full.coefficients[name]] * 2, [place - 0.36, place + 0.36], color=INK)
+        axes.set_yticks(range(len(names)), map(label, names))
+        axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Slope (rating points per unit)")
+
+
+def _own_slopes(sample: Sample) -> Floats:
+    """A row for each listener, with NaN for a slope that their ratings cannot show."""
+    rows = augmented(sample.codes, sample.rating)
+    own = (
+        rows[sample.participant == who]
+        for who in range(sample.participants)[thinned(sample.participants)]
+    )
+    sweep = Sweep(np.array([each.T @ each for each in own])).include()
+    return np.where(sweep.inside, sweep.coefficients[:, 1:], np.nan)
+
+
 def predictions(fit: Fit, figure: Figure) -> None:
+    """Each item's mean rating against the stepwise equation."""
     for axes, found, sample in _panels(figure, fit, 2.6, sharey=True):
         intercept, *slopes = found.coefficients.values()
         fitted, some = intercept + sample.on(found.predictors).x @ slopes, thinned(sample.items)

@@ -1,0 +1,228 @@
+"""The tests that reach across conditions: transposition, factors, groups and moderators.
+
+Each is a contrast in a regression, with the jackknife's interval. `power` reads the same designs.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from experiment.analysis.factors import MOST_LEVELS, TRAINING, Factor, factors_of
+from experiment.analysis.rating.coding import Coded, code
+from experiment.analysis.ratings import Ratings
+from experiment.analysis.stats import jackknife
+from experiment.analysis.stats.jackknife import Estimate, holm
+from experiment.analysis.stats.least_squares import Bools, Floats, Sweep
+from experiment.analysis.stats.sample import Sample, Unavailable, renumbered, varies
+
+TRANSPOSED = "transposed"
+MOST_NUMBERS_AS_LEVELS = 4  # a column with more different numbers gets a slope instead
+
+Family = Literal["transposition", "planned", "exploratory"]
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """That `column` changes the ratings or, if `slope_of` names a predictor, that slope.
+
+    `contrast` is two levels, the first minus the second. Without them it is a slope per unit.
+    """
+
+    family: Family
+    column: str
+    contrast: tuple[str, str] | None
+    slope_of: str | None
+
+
+@dataclass(frozen=True)
+class Tested(Estimate, Hypothesis):
+    """A hypothesis with its result. `p_adjusted` allows for all the tests of its family."""
+
+    p_adjusted: float = 1.0
+
+    @property
+    def significant(self) -> bool:
+        """Whether it stands once the number of tests is allowed for."""
+        return self.p_adjusted < 0.05
+
+
+@dataclass(frozen=True)
+class Design:
+    """A regression, and a row of `contrasts` for each of its hypotheses.
+
+    `varying` has the columns in whose slopes listeners and standards may differ. `means` has the
+    contrast that gives the mean rating of each level of the column under test.
+    """
+
+    coded: Coded
+    x: Floats
+    weights: Floats
+    hypotheses: list[Hypothesis]
+    contrasts: Floats
+    varying: Floats
+    means: dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class Tests:
+    """Every test, and each level's mean rating by column."""
+
+    tested: list[Tested]
+    means: dict[str, dict[str, Estimate]]
+
+    def of(self, family: Family) -> list[Tested]:
+        """The tests that were adjusted together."""
+        return [each for each in self.tested if each.family == family]
+
+
+def run_tests(designs: Sequence[Design]) -> Tests:
+    """Estimate every hypothesis, and adjust the p values within each family by Holm's method."""
+    tested, means = [], {}
+    for design in designs:
+        contrasts = np.vstack([design.contrasts, *design.means.values()])
+        rating, clusters = design.coded.sample.rating, design.coded.clusters
+        found = jackknife.regression(
+            design.x, rating, design.weights, clusters, contrasts
+        ).estimates
+        tested += [
+            Tested(**vars(hypothesis), **vars(estimate))
+            for hypothesis, estimate in zip(design.hypotheses, found, strict=False)
+        ]
+        if design.means:
+            of_levels = found[len(design.hypotheses) :]
+            means[design.hypotheses[0].column] = dict(zip(design.means, of_levels, strict=True))
+    for family in {each.family for each in tested}:
+        places = [place for place, each in enumerate(tested) if each.family == family]
+        for place, p in zip(places, holm([tested[place].p for place in places]), strict=True):
+            tested[place] = replace(tested[place], p_adjusted=p)
+    return Tests(tested, means)
+
+
+def designs_for(ratings: Ratings, predictors: Sequence[str]) -> tuple[list[Design], list[str]]:
+    """What these ratings can test, given the predictors that every condition shows; and notes."""
+    every_pair = np.ones(len(ratings.pairs), bool)
+    plain, coded = code(ratings, every_pair, []), code(ratings, every_pair, predictors)
+    factors, notes = factors_of(ratings, ratings.pair)
+    designs = []
+    if _transposed(coded).size:
+        with suppress(Unavailable):
+            designs.append(transposition(coded))
+    for factor in factors:
+        try:
+            designs.append(main_effect(plain, factor))
+            # A label describes the same change as the predictors do, so it rarely crosses them.
+            if factor.moderator or not factor.label:
+                designs.append(moderation(coded, factor))
+        except Unavailable as reason:
+            notes.append(f"{factor.name} could not be fully tested. {reason}")
+    return [design for design in designs if design.hypotheses], notes
+
+
+def transposition(coded: Coded) -> Design:
+    """Transposed minus same key, in the mean rating and in each slope."""
+    transposed, centred = _transposed(coded), _centred(coded.x)
+    x = np.column_stack([centred, transposed, transposed * centred])
+    hypotheses = [
+        Hypothesis("transposition", TRANSPOSED, (TRANSPOSED, "same key"), name)
+        for name in (None, *coded.sample.names)
+    ]
+    contrasts = np.eye(x.shape[1] + 1)[-len(hypotheses) :]
+    return _checked(Design(coded, x, coded.weights, hypotheses, contrasts, x, {}))
+
+
+def main_effect(coded: Coded, factor: Factor) -> Design:
+    """The difference between each two levels, or the slope of a number, over all the ratings."""
+    coded, own, levels = _with_column(coded, factor)
+    # A label's levels may differ in being transposed, and that is then part of what it names.
+    transposed = _transposed(coded)[:, : 0 if factor.label else 1]
+    x = np.column_stack([own, transposed])
+    family: Family = "planned" if factor.planned else "exploratory"
+    unit = np.eye(x.shape[1] + 1)
+    means = {level: unit[0] + unit[place] * (place > 0) for place, level in enumerate(levels)}
+    pairs = [(second, first) for first, second in combinations(levels, 2)]
+    hypotheses = [Hypothesis(family, factor.name, each, None) for each in pairs or [None]]
+    contrasts = np.array([means[a] - means[b] for a, b in pairs] or [unit[1]])
+    varying = _centred(x[:, 0 if _varies_within(coded, own) else own.shape[1] :])
+    return _checked(Design(coded, x, np.ones(len(x)), hypotheses, contrasts, varying, means))
+
+
+def moderation(coded: Coded, factor: Factor) -> Design:
+    """How each slope, and the effect of transposing, differ from the first level's."""
+    coded, own, levels = _with_column(coded, factor)
+    coded = coded.on([n for n in coded.sample.names if n.partition("=")[0] != factor.name])
+    transposed, centred = _transposed(coded), _centred(coded.sample.codes)
+    slopes = np.column_stack([centred, transposed])
+    varying = np.column_stack([slopes, *(column[:, None] * centred for column in transposed.T)])
+    x = np.column_stack([varying, own, *(column[:, None] * slopes for column in own.T)])
+    family: Family = "planned" if factor.moderator else "exploratory"
+    hypotheses = [
+        Hypothesis(family, factor.name, contrast, name)
+        for contrast in [(level, levels[0]) for level in levels[1:]] or [None]
+        for name in (*coded.sample.names, *[TRANSPOSED] * transposed.shape[1])
+    ]
+    contrasts = np.eye(x.shape[1] + 1)[x.shape[1] + 1 - len(hypotheses) :]
+    return _checked(Design(coded, x, np.ones(len(x)), hypotheses, contrasts, varying, {}))
+
+
+def _transposed(coded: Coded) -> Floats:
+    """A centred column for being transposed. There is none unless the design has both ways."""
+    ratings = coded.ratings
+    stated = all(rated.pair.transposition is not None for rated in ratings.pairs)
+    column = (ratings.shifts[coded.pair] != 0)[:, None] * 1.0
+    return _centred(column)[:, : int((stated or ratings.are_variants) and varies(column))]
+
+
+def _with_column(coded: Coded, factor: Factor) -> tuple[Coded, Floats, list[str]]:
+    """The ratings that have a value, a column for each level but the first, and the levels.
+
+    A number with many values gives one centred column, and no levels.
+    """
+    ratings = coded.ratings
+    texts, codes = ratings.levels(factor.name)
+    numeric = ratings.is_numeric(factor.name) or factor.name == TRAINING
+    if numeric:
+        values = ratings.numbers(factor.name, strict=False)[coded.rows]
+    else:
+        values = np.array([place if text else np.nan for place, text in enumerate(texts)])
+        values = values[codes[coded.rows]]
+    if not (known := ~np.isnan(values)).any():
+        raise Unavailable("It is empty wherever the predictors have values.")
+    coded, values = _where(coded, known), values[known]
+    distinct, first, level = np.unique(values, return_index=True, return_inverse=True)
+    if len(distinct) < 2:
+        raise Unavailable("It has one value wherever the predictors have values.")
+    most = MOST_NUMBERS_AS_LEVELS * (factor.name != TRAINING) if numeric else MOST_LEVELS
+    if len(distinct) > most:
+        return coded, _centred(values[:, None]), []
+    levels = [texts[code] for code in codes[coded.rows][first]]
+    return coded, np.eye(len(levels))[level, 1:], levels
+
+
+def _where(coded: Coded, kept: Bools) -> Coded:
+    if kept.all():
+        return coded
+    old = coded.sample
+    who, item = renumbered(old.participant[kept]), renumbered(old.item[kept])
+    sample = Sample(old.names, old.rating[kept], who, item, old.codes[kept])
+    return replace(coded, rows=coded.rows[kept], sample=sample)
+
+
+def _checked(design: Design) -> Design:
+    if design.coded.sample.items < 4:
+        raise Unavailable("There are too few items.")
+    if not Sweep.of(design.x, design.coded.sample.rating).include().inside.all():
+        raise Unavailable("These ratings cannot tell its effects from those of the predictors.")
+    return design
+
+
+def _varies_within(coded: Coded, columns: Floats) -> bool:
+    return varies(columns[coded.sample.participant == 0, 0])
+
+
+def _centred(columns: Floats) -> Floats:
+    centred: Floats = columns - columns.mean(axis=0)
+    return centred
