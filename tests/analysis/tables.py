@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from random import Random
 
-from experiment.analysis.fitting import fit
+from experiment.analysis.tasks import fit
 from experiment.analysis.ratings import read_ratings
 
 DATA = Path(__file__).with_name("data")
@@ -120,7 +120,7 @@ def differences(ours, theirs, path=()):
 
 
 def is_by_reml(path):
-    return bool({"mixed_model", "agreement", "up_and_down"} & set(path))
+    return bool({"mixed_model", "agreement"} & set(path))
 
 
 def unlike_r(ours, theirs):

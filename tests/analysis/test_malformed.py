@@ -1,4 +1,4 @@
-"""Whatever a table holds, the outcome is a result or an InputError."""
+"""Whatever a table holds, the outcome is a result or an InputError. Harmless faults give results."""
 
 import json
 import zipfile
@@ -9,19 +9,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from experiment.analysis.evaluation import evaluate
-from experiment.analysis.fitting import fit
 from experiment.analysis.ratings import read_ratings
-from experiment.analysis.report.pages import evaluation_report, fit_report
-from experiment.analysis.report.summaries import evaluation_summary, fit_summary
 from experiment.analysis.results import to_json
-from experiment.design.columns import COLUMNS
+from experiment.analysis.tasks import evaluate, fit
+from experiment.design.columns import table_columns
+from experiment.study_file.loading import load_study
 from experiment.errors import InputError
 from tests.analysis import tables
 
+COLUMNS = table_columns(load_study("replication").plan)
 ROWS = tables.simulate(3, standards=2)
 ODD = ["", "NA", "0", "-1", "3", "1e9", "1e-300", "1e999", "4,5", "true", "false", "main", "repeat"]
 ODD += ["C4", "r C4:1024", "C minor", "minor", "x.mid", "\0", '"', "=1", "simulated", "٣", "²"]
+FREE_TEXT = ["gender", "music_training", "comment", "tempo"]
 CELLS = st.sampled_from(ODD) | st.text(max_size=6)
 
 
@@ -31,15 +31,31 @@ def folder(tmp_path_factory):
 
 
 def analyse(path, reports=False):
-    for run, summary, report in (
-        (fit, fit_summary, fit_report),
-        (evaluate, evaluation_summary, evaluation_report),
-    ):
+    """The number of ratings that each of `fit` and `evaluate` used, unless it refused."""
+    used = []
+    for run in fit, evaluate:
         with suppress(InputError):
             result = run(read_ratings(path))
-            assert json.loads(to_json(result.to_dict()))["data"]["ratings"] > 0
-            assert "The analysis used" in summary(result)
-            assert not reports or "</html>" in report(result)
+            used.append(json.loads(to_json(result.to_dict()))["data"]["ratings"])
+            assert "The analysis used" in result.summary()
+            assert not reports or "</html>" in result.report()
+    return used
+
+
+@given(st.lists(st.tuples(st.integers(0, 143), st.sampled_from(FREE_TEXT), CELLS), max_size=5))
+@settings(max_examples=15)
+def test_any_text_in_a_descriptive_column_leaves_every_rating(folder, cells):
+    rows = [dict.fromkeys(FREE_TEXT, "") | row for row in ROWS]
+    for row, column, value in cells:
+        rows[row][column] = value.replace("\0", "")
+    assert analyse(tables.write_rows(folder / "text.csv", rows)) == [144, 144]
+
+
+@given(st.sets(st.integers(0, 143), min_size=100))
+@settings(max_examples=10)
+def test_most_of_a_table_is_enough(folder, kept):
+    path = tables.write_rows(folder / "most.csv", [ROWS[n] for n in kept])
+    assert analyse(path) == [len(kept)] * 2
 
 
 @given(
@@ -79,6 +95,12 @@ def files(folder):
         book.active.append(list(row))
     book.save(folder / "whole.xlsx")
     return [(folder / f"whole.{kind}").read_bytes() for kind in ("csv", "zip", "xlsx")]
+
+
+def test_the_undamaged_files_are_read_whole(folder, files):
+    for data in files:
+        (folder / "undamaged").write_bytes(data)
+        assert len(read_ratings(folder / "undamaged").rating) == 30
 
 
 @given(

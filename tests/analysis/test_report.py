@@ -6,11 +6,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from experiment.analysis.evaluation import evaluate
-from experiment.analysis.fitting import fit
+import experiment
 from experiment.analysis.ratings import read_ratings
-from experiment.analysis.report.pages import evaluation_report, fit_report
-from experiment.study_file.loading import load_study, study_toml
+from experiment.analysis.tasks import evaluate, evaluation_report, fit, fit_report
+from experiment.study_file.loading import load_study
+from experiment.study_file.preregistration import preregistration_hash
+from experiment.study_file.publishing import study_toml
 from experiment.version import __version__
 from tests.analysis import tables
 from tests.support.browsers import axe_violations
@@ -41,7 +42,7 @@ def folder(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize(("name", "figures"), [("fit", 4), ("evaluate", 3)])
+@pytest.mark.parametrize(("name", "figures"), [("fit", 6), ("evaluate", 4)])
 def test_a_report_is_self_contained_accessible_and_labelled(name, figures, folder, new_page):
     page, requests = new_page(viewport={"width": 390, "height": 800}), []
     page.on("request", lambda request: requests.append(request.url))
@@ -60,6 +61,10 @@ def test_a_report_is_self_contained_accessible_and_labelled(name, figures, folde
     for link in links:
         drawing = ElementTree.fromstring(b64decode(link.get_attribute("href").split(",")[1]))
         assert "Simulated data" in drawing.itertext()
+    for suffix, start in ("pdf", b"%PDF"), ("png", b"\x89PNG"):
+        links = page.locator(f"a[download$='.{suffix}']").all()
+        files = [b64decode(link.get_attribute("href").split(",")[1]) for link in links]
+        assert [file[:4] for file in files] == [start] * figures
     assert axe_violations(page) == []
 
 
@@ -87,3 +92,32 @@ def test_results_are_set_in_apa_style_and_real_data_is_not_called_simulated(melo
     assert "<i>R</i>² = .30, <i>F</i>(3, 92) = 12.99, <i>p</i> &lt; .001." in page
     assert "contour change, <i>b</i> = −0.18, <i>t</i>(92) = −2.11, <i>p</i> = .038" in page
     assert "Simulated data" not in page
+
+
+def test_the_findings_fit_on_the_first_screen(folder, new_page):
+    page = new_page(viewport={"width": 1280, "height": 720})
+    page.goto((folder / "fit.html").as_uri())
+    box = page.locator(".findings").bounding_box()
+    assert box["y"] + box["height"] < 720
+
+
+def test_it_prints_the_standards_and_says_which_a_language_model_composed():
+    result = fit(experiment.simulate("replication", 4))
+    said = "7 of the 8 standards were composed by a language model."
+    assert said in result.summary()
+    page = result.report()
+    assert said in page
+    assert page.count("<td>a language model</td>") == 7
+    assert "G4 F4 G4 A4 F4 E4 D4 C4" in page
+
+
+def test_it_says_whether_the_design_is_the_preregistered_one(folder, melodylab, tmp_path):
+    def said(study, table):
+        melodylab("check", study, "--preregistration", plan := tmp_path / "plan.md")
+        return " ".join(melodylab("fit", table, "--preregistration", plan).stdout.split())
+
+    assert "The data's design matches the preregistration." in said(folder / "study.toml", folder)
+    assert "does NOT match" in said("replication", folder)
+    assert "It is not known whether" in said("replication", tables.DATA / "simulated.csv")
+    study = load_study(str(folder / "study.toml")).study
+    assert preregistration_hash(study) in (folder / "fit.html").read_text(encoding="utf-8")

@@ -32,8 +32,6 @@ more <- function(x) {
 }
 result$same_key <- c(result$same_key, more(d[d$transposition == 0, ]))
 result$transposed <- c(result$transposed, more(t))
-up <- coef(summary(lme4::lmer(rating ~ I(transposition > 0) + (1 | participant) + (1 | item), t)))
-result$transposed$up_and_down <- list(difference = up[2, 1], standard_error = up[2, 2])
 
 for (mode in names(result$anova)) {
   x <- transform(t[t$mode == mode, ], transposition_set = factor(transposition_set))

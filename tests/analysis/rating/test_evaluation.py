@@ -2,10 +2,11 @@ import json
 
 import pytest
 
-from experiment.analysis.evaluation import evaluate
-from experiment.analysis.fitting import fit
+from experiment.analysis.tasks import evaluate, fit
+from tests.analysis import tables
 from experiment.analysis.ratings import read_ratings
 from experiment.measures.model import PUBLISHED
+from experiment.measures.table import MEASURES
 
 STANDARD = "G4 F4 G4 A4 F4 E4 D4 C4"
 # Note 4 up by 1, 2 and 3 steps. Equation 2 falls evenly, so it is scaled to 1, 0.5 and 0.
@@ -84,3 +85,34 @@ def test_a_model_on_its_own_data_has_the_fits_correlation_and_a_warning(rows, ta
 
 def test_one_pair_is_too_little(melodylab, table):
     assert "at least two pairs" in melodylab("evaluate", table(rated(a=(5, 3, 1))[:1])).stderr
+
+
+def test_measures_are_ranked_by_r_and_a_clear_difference_is_said(melodylab):
+    printed = melodylab("evaluate", tables.DATA / "simulated.csv", "--measure", "vempala-russo")
+    words = " ".join(printed.stdout.split())
+    assert "Same key: vempala-russo had the highest correlation" in words
+    assert "It did better than mongeau-sankoff" in words
+    assert words.index("95% CI") < words.index("Performance")
+
+
+def test_a_measure_does_not_differ_from_its_own_multiple(table):
+    def size(standard, comparison):
+        return -abs(sum(comparison.pitches) - sum(standard.pitches))
+
+    def twice(standard, comparison):
+        return 2 * size(standard, comparison)
+
+    result = evaluate(read_ratings(table(tables.simulate(4))), [size, twice])
+    lead = result.conditions["same_key"]["size"].differences["twice"]
+    assert lead.interval[0] < 0 < lead.interval[1] < 1e-6
+    assert lead.p_adjusted > 0.99
+    assert list(result.to_frame().columns[:6]) == ["condition", "measure", "items", "r", "low", "high"]
+
+
+def test_free_pairs_get_every_measure_that_scores_any_pair_and_each_can_be_a_predictor(free_pairs):
+    ratings = read_ratings(free_pairs)
+    scores = evaluate(ratings).conditions["all"]
+    assert set(scores) == set(MEASURES) - {"vempala-russo"}
+    for name, score in scores.items():
+        found = fit(ratings, name).conditions["all"].full_model
+        assert found.r_squared == pytest.approx(score.r**2)

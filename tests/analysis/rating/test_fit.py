@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from statistics import fmean
 
 import pytest
 
@@ -22,11 +23,14 @@ def all_notes(result):
 
 
 def test_each_equation_is_printed_beside_the_published_one(melodylab):
-    lines = melodylab("fit", tables.DATA / "simulated.csv").stdout.splitlines()
-    place = lines.index("Fitted     2.829 - 0.278 contour_change")
-    assert lines[place + 1] == "Published  2.850 - 0.057 tonal_stability - 0.270 contour_change"
-    assert "R² = .298, F(3, 92) = 12.99, p < .001" in lines
-    assert "These p values and intervals are not corrected for selection." in lines
+    printed = melodylab("fit", tables.DATA / "simulated.csv").stdout
+    lines = [" ".join(line.split()) for line in printed.splitlines()]
+    place = lines.index("Fitted 2.829 - 0.278 contour_change")
+    assert lines[place + 1] == "Published 2.850 - 0.057 tonal_stability - 0.270 contour_change"
+    assert "Fit R² = .298, F(3, 92) = 12.99, p < .001" in lines
+    assert "These p values and intervals are not corrected for selection" in printed
+    assert "The prediction intervals are our reconstruction" in " ".join(lines)
+    assert lines.index("Findings") < lines.index("Full model") < lines.index("Stepwise equations")
 
 
 def test_the_model_file_is_a_measure(melodylab, tmp_path):
@@ -76,7 +80,8 @@ def test_bad_options_are_explained(options, message, melodylab, rows, table, mon
 
 def test_one_participant(rows, table):
     result = tables.fitted(table(rows[:48]))
-    assert result["same_key"]["full_model"]["bootstrap"]["samples"] > 1900
+    scope = result["same_key"]["full_model"]["bootstrap"]["generalises_over"]
+    assert scope == {"listeners": False, "standards": False}
     assert (result["same_key"]["mixed_model"], result["anova"]) == (None, {})
     assert "There is one participant" in all_notes(result)
 
@@ -165,3 +170,95 @@ def test_plain_fitting_loads_no_heavy_library(rows, table):
     loaded = set(subprocess.run(command, check=True, capture_output=True, text=True).stderr.split())
     assert "numpy" in loaded
     assert loaded.isdisjoint({"pandas", "scipy.stats", "matplotlib", "numba", "jinja2"})
+
+
+def test_with_few_standards_it_says_what_the_intervals_are_about(rows, table):
+    assert "The intervals are about these 2 standards only" in tables.fitted(table(rows))["findings"][-1]
+    many = tables.fitted(table(tables.simulate(4, standards=4)))["findings"]
+    assert "The intervals generalise to new listeners and new standards of the same kind." in many
+
+
+def test_one_standard_with_a_slope_of_its_own_makes_no_finding(table):
+    rows = tables.simulate(12, slopes={}, item_sd=0)
+    for row in rows:
+        odd_one = row["standard"] == rows[0]["standard"]
+        row["rating"] += 2 * odd_one * row["pitch_direction"]
+    full = tables.fitted(table(rows), scale=(-1, 7))["same_key"]["full_model"]
+    assert full["ordinary_intervals"]["pitch_direction"][0] > 0
+    assert full["bootstrap"]["intervals"]["pitch_direction"][0] < 0
+
+
+@pytest.mark.parametrize(
+    ("direction", "verdict", "words"),
+    [
+        (0.17, "replicated", "Replicated: pitch direction"),
+        (-0.17, "contradicted", "Contradicted: pitch direction"),
+        (0.6, "contradicted", "the size, but not the direction, of pitch direction"),
+    ],
+)
+def test_verdicts(direction, verdict, words, table):
+    result = tables.fitted(table(tables.simulate(16, seed=3, slopes={"pitch_direction": direction})))
+    verdicts = result["same_key"]["replication"]
+    assert verdicts["pitch_direction"]["verdict"] == verdict
+    assert verdicts["contour_change"]["verdict"] != "replicated"
+    assert words in " ".join(result["findings"])
+
+
+def test_a_small_study_of_no_effect_is_inconclusive_and_nothing_is_said_to_differ(table):
+    result = experiment.fit(experiment.read_ratings(table(tables.simulate(4, slopes={}, standards=4))))
+    assert result.conditions["same_key"].replication["contour_change"].verdict == "inconclusive"
+    low, high = result.conditions["transposed"].up_and_down.interval
+    assert low < 0 < high
+    assert "neither clearly above nor below" in " ".join(result.summary().split())
+    assert "differed" not in result.summary()
+
+
+def test_a_column_is_a_predictor_and_the_model_says_that_it_needs_it(melodylab, table, tmp_path):
+    rows = [row | {"IDyOM IC": 2 * row["pitch_direction"]} for row in tables.simulate(4)]
+    path, model = table(rows), tmp_path / "model.json"
+    printed = melodylab("fit", path, "--predictors", "idyom ic", "--model", model, "--json").stdout
+    ((name, slope),) = [*json.loads(printed)["same_key"]["coefficients"].items()][1:]
+    by_notes = tables.fitted(path, "pitch_direction")["same_key"]
+    assert slope == pytest.approx(by_notes["coefficients"]["pitch_direction"] / 2)
+    refusal = melodylab("compare", *PAPER_PAIR, "--measure", model)
+    assert f"needs the column {name}" in " ".join(refusal.output.split())
+    scores = json.loads(melodylab("evaluate", path, "--measure", model, "--json").stdout)
+    assert scores["same_key"][str(model)]["r"] ** 2 == pytest.approx(by_notes["r_squared"])
+
+
+def test_a_text_column_that_differs_between_listeners_is_a_predictor(table):
+    rows = [row | {"hand": "left" if row["participant"] < "P004" else "right"} for row in tables.simulate(8)]
+    means = {
+        hand: fmean(r["rating"] for r in rows if r["hand"] == hand and not r["transposition"])
+        for hand in ("left", "right")
+    }
+    full = tables.fitted(table(rows), ["hand"])["same_key"]["full_model"]
+    assert full["coefficients"]["hand=right"] == pytest.approx(means["right"] - means["left"])
+    assert full["bootstrap"]["df"]["hand=right"] < 7
+
+
+def test_results_print_briefly_and_convert_to_a_data_frame():
+    result = experiment.fit(experiment.read_ratings(tables.DATA / "simulated.csv"))
+    assert len(repr(result)) < 2000
+    frame = result.to_frame().set_index(["analysis", "term"])
+    headline = result.conditions["same_key"].full_model.bootstrap
+    row = frame.loc["same_key", "pitch_direction"]
+    assert (row.low, row.high) == headline.intervals["pitch_direction"]
+
+
+@pytest.mark.parametrize(
+    "command", [("fit", "--model"), ("fit", "--report"), ("evaluate", "--report")]
+)
+def test_an_output_replaces_only_its_own_kind(command, melodylab, rows, table, tmp_path):
+    (other := tmp_path / "backup").write_bytes(b"SQLite format 3\0")
+    refusal = melodylab(command[0], table(rows), command[1], other)
+    assert (refusal.exit_code, other.read_bytes()) == (1, b"SQLite format 3\0")
+    for _ in range(2):
+        assert melodylab(command[0], table(rows), command[1], tmp_path / "own").exit_code == 0
+
+
+def test_a_model_file_of_the_first_release_gives_the_same_prediction():
+    model = experiment.load_model(tables.DATA / "model-0.1.json")
+    by_r = 3.5063878584 - 0.16459000523 - 0.18341284694 - 3 * 0.10402965945
+    found = experiment.compare(*PAPER_PAIR, measure=model, key="C major")
+    assert found.similarity == pytest.approx(by_r)

@@ -7,15 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from experiment.analysis.replication import paper_standard_errors, replicate
+from experiment.analysis.rating.replication import paper_standard_errors
 from experiment.analysis.stats.agreement import agreement
 from experiment.analysis.stats.anova import mixed_anova
-from experiment.analysis.stats.bootstrap import Bootstrap
 from experiment.analysis.stats.least_squares import Rule
-from experiment.analysis.stats.mixed import fit_mixed
-from experiment.analysis.stats.regression import separable, shapley_shares, stepwise
+from experiment.analysis.stats.regression import selection_frequency, separable, shapley_shares, stepwise
 from experiment.analysis.stats.sample import Sample
-from experiment.analysis.tables.scales import Scale
 from experiment.measures.model import PUBLISHED
 from tests.analysis import tables
 
@@ -92,20 +89,6 @@ def test_with_every_rating_present_the_noise_ceiling_is_cronbachs_alpha():
     assert found.r_with_others == pytest.approx(np.mean(with_others))
 
 
-def test_with_every_rating_present_reml_gives_the_anova_estimates_of_variance():
-    ratings = listeners(np.random.default_rng(2), people=15)
-    by_person, by_item = ratings.mean(axis=1), ratings.mean(axis=0)
-    error = np.sum((ratings - by_person[:, None] - by_item + ratings.mean()) ** 2) / (14 * 95)
-    assert fit_mixed(sample_of(ratings, X).on([])).sd == pytest.approx(
-        {
-            "item": np.sqrt(by_item.var(ddof=1) - error / 15),
-            "participant": np.sqrt(by_person.var(ddof=1) - error / 96),
-            "residual": np.sqrt(error),
-        },
-        abs=1e-4,
-    )
-
-
 def test_an_anova_of_two_variants_is_a_paired_t_test():
     cells = np.random.default_rng(4).normal([0, 0.5], size=(9, 1, 2))
     test = stats.ttest_rel(*cells[:, 0].T)
@@ -114,23 +97,10 @@ def test_an_anova_of_two_variants_is_a_paired_t_test():
     assert (effect.f, effect.p) == pytest.approx((test.statistic**2, test.pvalue))
 
 
-@pytest.mark.parametrize("slope_sd", [0.0, 0.3])
-def test_headline_intervals_cover_the_truth_without_being_needlessly_wide(slope_sd):
-    rng = np.random.default_rng(5)
-    found = [Bootstrap(sample_of(listeners(rng, 22, slope_sd), X)).estimate() for _ in range(120)]
-    low, high = np.array([[*each.intervals.values()][1:] for each in found]).transpose(2, 0, 1)
-    assert np.mean((low <= SLOPES) & (high >= SLOPES)) >= 0.93
-    inverse = np.linalg.inv(np.cov(X.T, bias=True) * len(X)).diagonal()
-    true_errors = np.sqrt((0.3**2 + 0.9**2 / 22) * inverse + slope_sd**2 / 22)
-    assert np.mean(high - low, axis=0) == pytest.approx(2 * 1.96 * true_errors, rel=0.15)
-    spreads = np.array([[*each.listener_sd.values()][1:] for each in found])
-    assert np.sqrt(np.mean(spreads**2)) == pytest.approx(slope_sd, abs=0.08)
-
-
 def test_strong_predictors_are_selected_in_most_samples_and_idle_ones_in_few():
     ratings = listeners(np.random.default_rng(6), 200, slopes=[0, 0.5, 0, 0, 0], item_sd=0)
     ratings += X[:, 1] * 0.5 + 3 - ratings.mean(axis=0) + np.tile([0.1] * 12 + [-0.1] * 12, 4)
-    shares = Bootstrap(sample_of(ratings, X[:, [0, 1, 3]])).selection(Rule())
+    shares = selection_frequency(sample_of(ratings, X[:, [0, 1, 3]]), np.arange(96) // 12, Rule())
     assert shares["x1"] == 1
     assert max(shares["x0"], shares["x2"]) < 0.3
 
@@ -146,10 +116,3 @@ def test_the_reconstructed_standard_errors_give_the_papers_p_values():
     assert p("transposed", "contour_change") < 0.001
 
 
-def test_a_reversed_effect_fails_to_replicate_on_any_scale():
-    ratings = listeners(np.random.default_rng(7), slopes=SLOPES * [1, -1, 1, 1, 1])
-    for scale, stretched in (Scale(1, 5, True), ratings), (Scale(0, 100, True), 25 * ratings - 25):
-        sample = sample_of(stretched, X, tables.FIVE).on(list(tables.PAPER))
-        verdicts = replicate(sample, "same_key", scale)
-        assert [verdicts[name].consistent for name in tables.PAPER] == [True, False, True]
-    assert (verdicts["intercept"].published, verdicts["pitch_distance"].published) == (64, -3)
