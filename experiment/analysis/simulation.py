@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from experiment.analysis.factors import GROUP
 from experiment.analysis.listeners import Listener
@@ -21,6 +21,8 @@ from experiment.design.balance import balanced_round
 from experiment.design.columns import answer_cells, table_columns
 from experiment.design.plan import Plan
 from experiment.design.questions import Answer, Question
+from experiment.design.schedule import Trial
+from experiment.design.stimulus import Assignment
 from experiment.design.study import Study
 from experiment.errors import InputError
 from experiment.files.csv_writing import write_csv
@@ -34,6 +36,17 @@ _NUMBERS = 20  # a number question gets answers up to this far above its lowest
 _TRIES = 2000  # to draw answers that fit a group
 
 Row = list[object]
+
+
+class SimulatedRun(NamedTuple):
+    """`seed` gives the schedule of `trials`. A response is a choice and its milliseconds."""
+
+    group: str | None
+    answers: dict[str, Answer]
+    assignment: Assignment
+    seed: int
+    trials: Sequence[Trial]
+    responses: list[tuple[int, int]]
 
 
 def _is_simulated(file: BinaryIO) -> bool:
@@ -53,7 +66,7 @@ SIMULATED_TABLE = FileKind("a table of simulated answers", _is_simulated)
 def simulate(study: str | PathLike[str], participants: int = 22, seed: int = 1) -> Responses:
     """Let simulated listeners take a study, to rehearse its analysis.
 
-    Parameters:
+    Args:
         study: A study file, or the name of a built-in study.
         participants: The number of listeners.
         seed: The same seed gives the same responses.
@@ -117,11 +130,10 @@ def answer(
     return ANALYSES[task].respond(listener, columns, choices)
 
 
-def _rows(plan: Plan, participants: int, seed: int) -> Iterator[dict[str, Any]]:
+def simulated_runs(plan: Plan, participants: int, seed: int) -> Iterator[SimulatedRun]:
+    """Each listener's whole run. The design is balanced within each group."""
     study, rng = plan.study, Random(seed)
     choices = [choice.value for choice in study.choices]
-    run = {"source": "simulated", "study": study.name, "study_version": 1}
-    run |= {"completed": True, "excluded": False}
     groups = _groups(study, participants)
     assignments = {
         group: iter(balanced_round(plan.assignments, count, rng, plan.primary_factors))
@@ -130,17 +142,27 @@ def _rows(plan: Plan, participants: int, seed: int) -> Iterator[dict[str, Any]]:
     for number, group in enumerate(groups, start=1):
         listener, assignment = Listener(seed, number), next(assignments[group])
         answers = _questionnaire(study, group, Random(f"{seed} answers {number}"))
-        person = {"participant": f"SIM{number:04}", GROUP: group, **run, **assignment}
-        person |= answers | study.scores(answers)
-        for place, trial in enumerate(plan.schedule(assignment, rng.getrandbits(31)).trials, 1):
+        schedule_seed, responses = rng.getrandbits(31), []
+        trials = plan.schedule(assignment, schedule_seed).trials
+        for trial in trials:
             stimulus = plan.stimuli[trial.stimulus]
-            row = person | stimulus.row
             right = stimulus.correct if trial.type == "check" else None
-            choice = answer(study.task, listener, row, choices, right)
+            choice = answer(study.task, listener, {**assignment, **stimulus.row}, choices, right)
+            responses.append((choice, listener.response_ms()))
+        yield SimulatedRun(group, answers, assignment, schedule_seed, trials, responses)
+
+
+def _rows(plan: Plan, participants: int, seed: int) -> Iterator[dict[str, Any]]:
+    study = plan.study
+    origin = {"source": "simulated", "study": study.name, "study_version": 1}
+    for number, run in enumerate(simulated_runs(plan, participants, seed), start=1):
+        person = {"participant": f"SIM{number:04}", "completed": True, "excluded": False, **origin}
+        person |= {GROUP: run.group, **run.assignment, **run.answers, **study.scores(run.answers)}
+        for place, (trial, response) in enumerate(zip(run.trials, run.responses, strict=True), 1):
+            stimulus, (choice, response_ms) = plan.stimuli[trial.stimulus], response
+            row = person | stimulus.row | {"block": trial.block, "trial": place}
             row |= answer_cells(study, stimulus.row, stimulus.correct, choice, trial.type)
-            row |= {"block": trial.block, "trial": place, "trial_type": trial.type}
-            row["response_ms"] = listener.response_ms()
-            yield row
+            yield row | {"trial_type": trial.type, "response_ms": response_ms}
 
 
 def _groups(study: Study, participants: int) -> list[str | None]:

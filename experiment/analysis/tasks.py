@@ -54,7 +54,7 @@ def fit(
 ) -> Result:
     """Answer a study's question, and rebuild a similarity measure from its responses.
 
-    Parameters:
+    Args:
         ratings: What `read_ratings` or `read_responses` gave.
         predictors: Predictors, measures, parts of measures or columns of the table. The default
             for variants is the paper's five, and for other pairs the parts of `alignment`.
@@ -83,7 +83,7 @@ def fit(
 def evaluate(ratings: Responses, measures: MeasureLike | Sequence[MeasureLike] = ()) -> Result:
     """Score similarity measures against a study's responses, and test whether they differ.
 
-    Parameters:
+    Args:
         ratings: What `read_ratings` or `read_responses` gave.
         measures: Names of measures, models, model files, or functions of two melodies.
 

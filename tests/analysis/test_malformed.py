@@ -13,8 +13,8 @@ from experiment.analysis.ratings import read_ratings
 from experiment.analysis.results import to_json
 from experiment.analysis.tasks import evaluate, fit
 from experiment.design.columns import table_columns
-from experiment.study_file.loading import load_study
 from experiment.errors import InputError
+from experiment.study_file.loading import load_study
 from tests.analysis import tables
 
 COLUMNS = table_columns(load_study("replication").plan)

@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 import experiment
-from experiment.analysis.rating.simulation import ITEM_SD, TRIAL_SD
 from experiment.analysis.power import planned_models, power
+from experiment.analysis.rating.simulation import ITEM_SD, TRIAL_SD
 from experiment.study_file.loading import load_study
 
 STUDY = load_study("replication").study

@@ -35,7 +35,9 @@ def test_listener_and_trial_noise_have_their_stated_spread():
 @pytest.mark.parametrize("points", [range(2), range(-3, 4), range(1, 10)])
 def test_any_scale_is_used_from_end_to_end(points):
     assert {respond(Listener(0, n), ITEM, points) for n in range(1000)} == set(points)
-    checks = [answer("rating", Listener(0, 0), ITEM, points, right) for right in (points[:1], points[1:])]
+    checks = [
+        answer("rating", Listener(0, 0), ITEM, points, right) for right in (points[:1], points[1:])
+    ]
     assert checks == [points[0], points[-1]]
 
 
@@ -82,9 +84,13 @@ groups.others = { question = "music_training", max = 1, target = 16 }
 
 def test_groups_follow_their_answers_and_targets_and_are_balanced_within(tmp_path):
     (tmp_path / "groups.toml").write_text(GROUPS, encoding="utf-8")
-    people = {row["participant"]: row for row in simulated(str(tmp_path / "groups.toml"), 24)}.values()
+    people = {
+        row["participant"]: row for row in simulated(str(tmp_path / "groups.toml"), 24)
+    }.values()
     assert Counter((row["group"], row["tempo"]) for row in people) == {
-        (group, tempo): count for group, count in (("musicians", 4), ("others", 8)) for tempo in (80, 160)
+        (group, tempo): count
+        for group, count in (("musicians", 4), ("others", 8))
+        for tempo in (80, 160)
     }
     assert all((row["music_training"] >= 30) == (row["group"] == "musicians") for row in people)
     assert {row["hearing"] for row in people} == {"yes"}

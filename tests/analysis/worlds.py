@@ -67,4 +67,6 @@ def false_findings(rng, studies, listeners=24):
         rating = world.coded.x @ TRUE_SLOPES + world.noise(rng, designs[0].varying, **DIFFERING)
         tests = run_tests([replace(d, coded=with_ratings(d.coded, rating)) for d in designs])
         found += {each.family for each in tests.tested if each.significant}
-    return {name: found.count(name) / studies for name in ("transposition", "planned", "exploratory")}
+    return {
+        name: found.count(name) / studies for name in ("transposition", "planned", "exploratory")
+    }

@@ -22,7 +22,7 @@ from experiment.analysis.stats.regression import Interval
 from experiment.analysis.stats.sample import means_by, renumbered, varies
 from experiment.errors import InputError
 from experiment.measures.measure import Measure
-from experiment.measures.measures import MeasureLike, load_measure
+from experiment.measures.measures import MeasureLike, load_measures
 from experiment.measures.model import Condition
 from experiment.measures.pair import OutOfRange
 from experiment.measures.regression import Regression
@@ -130,7 +130,7 @@ def evaluate(ratings: Ratings, measures: Sequence[MeasureLike]) -> Evaluation:
     By default, variants get the paper's measure, and free pairs every measure that can score them.
     """
     default = [n for n, each in TABLE.items() if each.applies_to_any_pair != ratings.are_variants]
-    loaded = _named(map(load_measure, [*(measures or default), REFERENCE]))
+    loaded = load_measures([*(measures or default), REFERENCE])
     on_measures: list[str] = []
     values = {name: _similarities(ratings, each, on_measures) for name, each in loaded.items()}
     notes = [*notes_on_ratings(ratings), *on_measures]
@@ -161,15 +161,6 @@ def normalised(values: Floats, group: Ints | None = None) -> Floats:
     np.minimum.at(low, group, values)
     np.maximum.at(high, group, values)
     return (values - low[group]) / np.where(high - low > 1e-9, high - low, nan)[group]
-
-
-def _named(measures: Iterable[Measure]) -> dict[str, Measure]:
-    """A measure given twice counts once. Models passed as objects share a name: number them."""
-    named: dict[str, Measure] = {}
-    for measure in measures:
-        is_new = named.get(measure.name, measure) != measure
-        named[f"{measure.name} {len(named) + 1}" if is_new else measure.name] = measure
-    return named
 
 
 def _similarities(ratings: Ratings, measure: Measure, notes: list[str]) -> Floats:

@@ -27,7 +27,7 @@ from experiment.analysis.stats.regression import separable
 from experiment.analysis.stats.sample import Unavailable
 from experiment.errors import InputError
 from experiment.measures.model import PUBLISHED, Condition
-from experiment.measures.predictors import CHANGE_PREDICTORS, PREDICTORS, is_predictor
+from experiment.measures.predictors import CHANGE_PREDICTORS, is_predictor
 from experiment.words import listed
 
 # Our own guesses, in rating points, for effects on which the paper says nothing.
@@ -42,11 +42,11 @@ def effects(ratings: Ratings, assumed: Assumptions) -> list[Effect]:
     names = {name for coded in conditions.values() for name in coded.sample.names}
     names |= {_name(each) for design in designs for each in design.hypotheses}
     if unknown := [name for name in assumed.sizes if name not in names]:
-        nearest = get_close_matches(unknown[0][:80], [*names, *PREDICTORS], n=1)
-        advice = f"Did you mean {nearest[0]}?" if nearest and nearest[0] != unknown[0] else ""
+        nearest = get_close_matches(unknown[0][:80], names, n=1)
+        shown = f"It can show: {', '.join(sorted(names)) or 'none'}."
         raise InputError(
             f'This study cannot show an effect of "{unknown[0][:80]}". '
-            + (advice or f"It can show: {', '.join(sorted(names)) or 'none'}.")
+            + (f"Did you mean {nearest[0]}?" if nearest and not is_predictor(unknown[0]) else shown)
         )
     slopes = {c: _assumed_slopes(coded, c, assumed) for c, coded in conditions.items()}
     found = []

@@ -12,9 +12,7 @@ _fill = partial(fill, width=100, break_on_hyphens=False)
 def as_text(sections: Iterable[Section], notes: Sequence[str] = ()) -> str:
     """The sections without their charts and details, and then the notes."""
     parts = [part for section in sections for part in _section(section)]
-    lines = [
-        _fill(note, initial_indent="Note: ", subsequent_indent=" " * 6) for note in notes
-    ]
+    lines = [_fill(note, initial_indent="Note: ", subsequent_indent=" " * 6) for note in notes]
     text = "\n\n".join(filter(None, [*parts, "\n".join(lines)]))
     # A table's own text could steer the terminal with control characters.
     return "".join(c for c in text if c.isprintable() or c == "\n")

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from experiment.analysis.tasks import evaluate, fit
-from tests.analysis import tables
 from experiment.analysis.ratings import read_ratings
+from experiment.analysis.tasks import evaluate, fit
 from experiment.measures.model import PUBLISHED
 from experiment.measures.table import MEASURES
+from tests.analysis import tables
 
 STANDARD = "G4 F4 G4 A4 F4 E4 D4 C4"
 # Note 4 up by 1, 2 and 3 steps. Equation 2 falls evenly, so it is scaled to 1, 0.5 and 0.
@@ -106,7 +106,14 @@ def test_a_measure_does_not_differ_from_its_own_multiple(table):
     lead = result.conditions["same_key"]["size"].differences["twice"]
     assert lead.interval[0] < 0 < lead.interval[1] < 1e-6
     assert lead.p_adjusted > 0.99
-    assert list(result.to_frame().columns[:6]) == ["condition", "measure", "items", "r", "low", "high"]
+    assert list(result.to_frame().columns[:6]) == [
+        "condition",
+        "measure",
+        "items",
+        "r",
+        "low",
+        "high",
+    ]
 
 
 def test_free_pairs_get_every_measure_that_scores_any_pair_and_each_can_be_a_predictor(free_pairs):

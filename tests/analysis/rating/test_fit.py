@@ -173,7 +173,10 @@ def test_plain_fitting_loads_no_heavy_library(rows, table):
 
 
 def test_with_few_standards_it_says_what_the_intervals_are_about(rows, table):
-    assert "The intervals are about these 2 standards only" in tables.fitted(table(rows))["findings"][-1]
+    assert (
+        "The intervals are about these 2 standards only"
+        in tables.fitted(table(rows))["findings"][-1]
+    )
     many = tables.fitted(table(tables.simulate(4, standards=4)))["findings"]
     assert "The intervals generalise to new listeners and new standards of the same kind." in many
 
@@ -197,7 +200,9 @@ def test_one_standard_with_a_slope_of_its_own_makes_no_finding(table):
     ],
 )
 def test_verdicts(direction, verdict, words, table):
-    result = tables.fitted(table(tables.simulate(16, seed=3, slopes={"pitch_direction": direction})))
+    result = tables.fitted(
+        table(tables.simulate(16, seed=3, slopes={"pitch_direction": direction}))
+    )
     verdicts = result["same_key"]["replication"]
     assert verdicts["pitch_direction"]["verdict"] == verdict
     assert verdicts["contour_change"]["verdict"] != "replicated"
@@ -205,7 +210,9 @@ def test_verdicts(direction, verdict, words, table):
 
 
 def test_a_small_study_of_no_effect_is_inconclusive_and_nothing_is_said_to_differ(table):
-    result = experiment.fit(experiment.read_ratings(table(tables.simulate(4, slopes={}, standards=4))))
+    result = experiment.fit(
+        experiment.read_ratings(table(tables.simulate(4, slopes={}, standards=4)))
+    )
     assert result.conditions["same_key"].replication["contour_change"].verdict == "inconclusive"
     low, high = result.conditions["transposed"].up_and_down.interval
     assert low < 0 < high
@@ -227,7 +234,10 @@ def test_a_column_is_a_predictor_and_the_model_says_that_it_needs_it(melodylab, 
 
 
 def test_a_text_column_that_differs_between_listeners_is_a_predictor(table):
-    rows = [row | {"hand": "left" if row["participant"] < "P004" else "right"} for row in tables.simulate(8)]
+    rows = [
+        row | {"hand": "left" if row["participant"] < "P004" else "right"}
+        for row in tables.simulate(8)
+    ]
     means = {
         hand: fmean(r["rating"] for r in rows if r["hand"] == hand and not r["transposition"])
         for hand in ("left", "right")

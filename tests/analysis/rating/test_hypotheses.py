@@ -25,7 +25,9 @@ def test_each_interaction_is_the_difference_between_the_two_conditions_slopes(ta
     tests = by_name(result)
     for name in tables.FIVE:
         assert tests["transposed", name].estimate == pytest.approx(transposed[name] - same[name])
-    assert [name for name in tables.FIVE if tests["transposed", name].significant] == ["contour_change"]
+    assert [name for name in tables.FIVE if tests["transposed", name].significant] == [
+        "contour_change"
+    ]
     assert "It changed the effect of contour change" in " ".join(result.findings())
 
 
@@ -58,7 +60,9 @@ def test_a_bare_tables_factors_are_explored(rows, table):
 
 def test_a_test_is_planned_if_the_study_file_names_it(rows, tmp_path):
     study = load_study("replication").study
-    study = study.model_copy(update={"between": {"tempo": [80, 160]}, "moderators": ("music_training",)})
+    study = study.model_copy(
+        update={"between": {"tempo": [80, 160]}, "moderators": ("music_training",)}
+    )
     (tmp_path / "data").mkdir()
     tables.write_rows(tmp_path / "data/ratings_data.csv", rows)
     (tmp_path / "study.toml").write_text(study_toml(study), encoding="utf-8")

@@ -66,13 +66,17 @@ def test_for_independent_items_the_interval_of_r_is_about_fishers():
     nobody, item = np.zeros(2000, int), np.arange(2000)
     sample = Sample(("x",), x + noise, nobody, item, x[:, None])
     found = correlations(sample, Clusters(nobody, item))[0]["x"]
-    assert found.interval == pytest.approx(stats.pearsonr(x, x + noise).confidence_interval(), abs=0.002)
+    assert found.interval == pytest.approx(
+        stats.pearsonr(x, x + noise).confidence_interval(), abs=0.002
+    )
 
 
 def test_pairs_that_share_a_melody_are_not_independent():
     rng, (first, second) = np.random.default_rng(9), np.triu_indices(12, 1)
     clusters, held = Clusters(np.zeros(66, int), first, second), []
     for _ in range(300):
-        x, y = (own[first] + own[second] + rng.normal(0, 0.5, 66) for own in rng.normal(size=(2, 12)))
+        x, y = (
+            own[first] + own[second] + rng.normal(0, 0.5, 66) for own in rng.normal(size=(2, 12))
+        )
         held.append(regression(x[:, None], y, np.ones(66), clusters).estimates[1].sign == 0)
     assert np.mean(held) >= 0.93

@@ -11,7 +11,12 @@ from experiment.analysis.rating.replication import paper_standard_errors
 from experiment.analysis.stats.agreement import agreement
 from experiment.analysis.stats.anova import mixed_anova
 from experiment.analysis.stats.least_squares import Rule
-from experiment.analysis.stats.regression import selection_frequency, separable, shapley_shares, stepwise
+from experiment.analysis.stats.regression import (
+    selection_frequency,
+    separable,
+    shapley_shares,
+    stepwise,
+)
 from experiment.analysis.stats.sample import Sample
 from experiment.measures.model import PUBLISHED
 from tests.analysis import tables
@@ -114,5 +119,3 @@ def test_the_reconstructed_standard_errors_give_the_papers_p_values():
     assert p("same_key", "contour_change") == pytest.approx(0.06, abs=0.02)
     assert 0.01 < p("transposed", "tonal_stability") < 0.055
     assert p("transposed", "contour_change") < 0.001
-
-
