@@ -1,6 +1,7 @@
 """A questionnaire's items from a table, which a lab can reuse from study to study."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from experiment.design.questionnaires import MAX_ITEMS
@@ -26,13 +27,13 @@ def read_items(data: bytes, name: str) -> Iterator[tuple[int, dict[str, object]]
     """Each item's keys, with its row. Empty rows and repeats of the header are skipped."""
     rows = read_rows(data, name, ("item", "text"))
     places = {_HEADINGS[heading]: place for heading, place in rows.places(_HEADINGS).items()}
-    for place, heading in enumerate(rows.header):
-        if heading.strip() and place not in places.values():
-            raise InputError(
-                f'{name}, row {rows.header_row}: The column "{heading[:50]}" would not be used. '
-                "The columns are item, text, subscales, reverse, choices and, for your own use, "
-                "notes. Rename it, or delete it."
-            )
+    unused = [h for at, h in enumerate(rows.header) if h.strip() and at not in places.values()]
+    absent = [column for column in ("subscales", "reverse", "choices") if column not in places]
+    if unused and absent:
+        raise InputError(
+            f'{name}, row {rows.header_row}: The column "{unused[0][:50]}" would not be used. '
+            f"If it is {' or '.join(absent)}, name it so. If it is for your own use, name it notes."
+        )
     count = 0
     for number, row in enumerate(rows.below, start=rows.header_row + 1):
         row = rows.fitted(row, number)
@@ -61,5 +62,6 @@ def _item(cells: dict[str, str], place: str) -> dict[str, object]:
 
 
 def _as_name(text: str) -> str:
-    """Makes "Active Engagement" and "AE-01" fit to end a column's name."""
-    return "_".join(re.findall(r"\w+", text.lower()))
+    """Makes "Active Engagement", "AE-01" and a spreadsheet's "1.0" fit to end a column's name."""
+    plain = unicodedata.normalize("NFKC", text).lower()
+    return "_".join(re.findall(r"\w+", re.sub(r"^(\d+)[.,]0+$", r"\1", plain)))

@@ -1,13 +1,16 @@
 """Real browsers, and a real server for them that a module's tests share."""
 
+import os
 import shutil
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from selenium import webdriver
 
-from tests.support.server import Server
+from tests.support.server import Server, wait_until
 from tests.support.site import Site
 
 AXE = Path(__file__).parents[1] / "node_modules" / "axe-core" / "axe.min.js"
@@ -24,11 +27,13 @@ CHROMIUM_FLAGS = [
 expect.set_options(timeout=30_000)
 
 
+def program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or pytest.skip(f"{names[-1]} is not installed")
+
+
 def chromium_options():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if program is None:
-        pytest.skip("Chromium is not installed")
-    return {"executable_path": program, "args": CHROMIUM_FLAGS}
+    return {"executable_path": program("chromium-browser", "chromium"), "args": CHROMIUM_FLAGS}
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +62,48 @@ def new_page(chromium):
     for context in contexts:
         context.close()
     assert errors == []
+
+
+@pytest.fixture
+def with_sound_card(tmp_path):
+    """An environment with a silent sound card. Without one, Firefox's audio clock never starts."""
+    socket = tmp_path / "pulse-socket"
+    environment = os.environ | {"HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
+    modules = ["module-null-sink", f"module-native-protocol-unix auth-anonymous=1 socket={socket}"]
+    command = [program("pulseaudio"), "-n", "--exit-idle-time=-1"]
+    command += [f"--load={module}" for module in modules]
+    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as card:
+        try:
+            wait_until(socket.exists)
+            yield environment | {"PULSE_SERVER": f"unix:{socket}"}
+        finally:
+            card.terminate()
+
+
+@pytest.fixture
+def firefox(with_sound_card):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program("firefox-esr", "firefox")
+    options.add_argument("--headless")
+    options.set_preference("network.dns.disabled", True)  # no test can leave this machine
+    service = webdriver.FirefoxService(program("geckodriver"), env=with_sound_card)
+    with webdriver.Firefox(options, service) as browser:
+        yield browser
+
+
+@pytest.fixture
+def webkit(with_sound_card, tmp_path):
+    """WebKitGTK, which shares Safari's engine. It needs a display, so it gets a virtual one."""
+    command = [program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as screen:
+        try:
+            environment = with_sound_card | {"DISPLAY": f":{int(screen.stdout.readline())}"}
+            options = webdriver.WebKitGTKOptions()
+            service = webdriver.WebKitGTKService(program("WebKitWebDriver"), env=environment)
+            with webdriver.WebKitGTK(options, service) as browser:
+                yield browser
+        finally:
+            screen.terminate()
 
 
 @pytest.fixture(scope="module")

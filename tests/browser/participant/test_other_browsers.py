@@ -1,9 +1,6 @@
 """The main path in Firefox and WebKit, and in a browser without recent features."""
 
 import json
-import os
-import shutil
-import subprocess
 
 import pytest
 from playwright.sync_api import expect
@@ -12,53 +9,6 @@ from selenium.webdriver.common.by import By
 
 from tests.browser.person import BUTTON, END, UNLOCKED
 from tests.support.server import wait_until
-
-
-def program(*names):
-    found = next(filter(None, map(shutil.which, names)), None)
-    return found or pytest.skip(f"{names[-1]} is not installed")
-
-
-@pytest.fixture
-def with_sound_card(tmp_path):
-    """An environment with a silent sound card. Without one, Firefox's audio clock never starts."""
-    socket = tmp_path / "pulse-socket"
-    environment = os.environ | {"HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
-    modules = ["module-null-sink", f"module-native-protocol-unix auth-anonymous=1 socket={socket}"]
-    command = [program("pulseaudio"), "-n", "--exit-idle-time=-1"]
-    command += [f"--load={module}" for module in modules]
-    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as card:
-        try:
-            wait_until(socket.exists)
-            yield environment | {"PULSE_SERVER": f"unix:{socket}"}
-        finally:
-            card.terminate()
-
-
-@pytest.fixture
-def firefox(with_sound_card):
-    options = webdriver.FirefoxOptions()
-    options.binary_location = program("firefox-esr", "firefox")
-    options.add_argument("--headless")
-    options.set_preference("network.dns.disabled", True)  # no test can leave this machine
-    service = webdriver.FirefoxService(program("geckodriver"), env=with_sound_card)
-    with webdriver.Firefox(options, service) as browser:
-        yield browser
-
-
-@pytest.fixture
-def webkit(with_sound_card, tmp_path):
-    """WebKitGTK, which shares Safari's engine. It needs a display, so it gets a virtual one."""
-    command = [program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as screen:
-        try:
-            environment = with_sound_card | {"DISPLAY": f":{int(screen.stdout.readline())}"}
-            options = webdriver.WebKitGTKOptions()
-            service = webdriver.WebKitGTKService(program("WebKitWebDriver"), env=environment)
-            with webdriver.WebKitGTK(options, service) as browser:
-                yield browser
-        finally:
-            screen.terminate()
 
 
 @pytest.mark.filterwarnings("ignore:setting remote_server_addr")  # Selenium warns of its own call
