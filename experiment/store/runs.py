@@ -34,7 +34,7 @@ def stage_of(run: Run) -> Stage:
         return run.ending
     if run.trial_count is not None:
         return "rating" if run.rated or run.trained >= len(run.training) else "training"
-    if run.source == "simulated":  # nobody to question or to screen
+    if run.source == "simulated":  # it cannot take a headphone test
         return "instructions"
     if run.answers is None and run.version.study.questionnaire:
         return "questions"

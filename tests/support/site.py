@@ -75,8 +75,7 @@ class Visitor:
     def __init__(self, site, name):
         self.site, self.client, self.name = site, site.app.test_client(), name
         self.token = secrets.token_hex(16)
-        study = self.client.get(f"/api/studies/{name}").json
-        self.page = {key: study[key] for key in study.keys() & {"design_hash", "consent_sha256"}}
+        self.page = self.client.get(f"/api/studies/{name}").json
 
     def send(self, method, route, body=None):
         headers = {"Authorization": f"Bearer {self.token}"}

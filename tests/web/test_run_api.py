@@ -273,7 +273,7 @@ def test_a_reload_in_a_headphone_test_goes_on_and_gives_no_second_try(site):
 
 def test_only_a_simulated_run_chooses_its_seed_and_assignment(site):
     site.add()
-    assignment = site.client.get("/api/studies/tiny").json["assignments"][0]
+    assignment = {"transposition_set": 1, "block_order": 1, "subset": 1}
     visitor = site.visitor()
     assert visitor.consent(seed=1).json["refused"] == "invalid"
     visitor.consent()

@@ -12,9 +12,10 @@ from flask.typing import ResponseReturnValue
 from experiment.store import enrolment, runs, screening, tokens
 from experiment.store.credentials import is_secret
 from experiment.store.erasure import erase
+from experiment.store.models import Version
 from experiment.store.ratings import Rating, save_rating
 from experiment.store.refusal import Reason, Refused
-from experiment.store.studies import find_version, plan_of
+from experiment.store.studies import find_version
 from experiment.web.participant import messages
 from experiment.web.participant.state import state_of
 from experiment.web.security import is_public
@@ -54,28 +55,42 @@ def _token() -> str:
     return match[1]
 
 
-@blueprint.get("/studies/<name>")
-def study(name: str) -> Json:
-    """What a simulated listener needs in place of the page."""
+def _version(name: str) -> Version:
     version = find_version(name)
     if version is None:
         raise Refused("bad_link", "There is no such study.")
-    return {
-        "design_hash": version.design_hash,
-        "consent_sha256": version.study.consent_hash,
-        "task": version.study.task,
-        "choices": [choice.value for choice in version.study.choices],
-        "assignments": plan_of(version).assignments,
-        "primary_factors": plan_of(version).primary_factors,
-    }
+    return version
+
+
+def _require_pilot_token(offered: str) -> None:
+    if not is_secret("pilot_token", offered):
+        raise Refused("bad_link", "The pilot token is not this instance's.")
+
+
+@blueprint.get("/studies/<name>")
+def study(name: str) -> Json:
+    """What a client needs in order to consent without the page."""
+    version = _version(name)
+    return {"design_hash": version.design_hash, "consent_sha256": version.study.consent_hash}
+
+
+@blueprint.post("/studies/<name>/plan")
+def plan(name: str) -> Json:
+    """The design and its stimuli, from which simulated listeners work out their answers."""
+    _require_pilot_token(messages.Pilot.received().pilot_token)
+    version = _version(name)
+    # Pilots know this token too, so leave out the codes, and the texts that may quote them.
+    keys = version.study.model_dump(mode="json", exclude={"title", "consent", "text"})
+    keys["recruitment"] = version.study.recruitment.public()
+    return {"study": keys, "plan": version.plan}
 
 
 @blueprint.post("/studies/<name>/runs")
 def enrol(name: str) -> Json:
     """Begin a run at consent."""
     token, consent = _token(), messages.Consent.received()
-    if consent.source != "participant" and not is_secret("pilot_token", consent.pilot_token):
-        raise Refused("bad_link", "The pilot token is not this instance's.")
+    if consent.source != "participant":
+        _require_pilot_token(consent.pilot_token)
     arrival = enrolment.Arrival(**consent.model_dump(exclude={"pilot_token"}), public=is_public())
     return state_of(enrolment.enrol(name, token, arrival))
 

@@ -25,6 +25,12 @@ class Message(BaseModel):
         return cls.model_validate_json(request.get_data() or b"{}")
 
 
+class Pilot(Message):
+    """A request that only holders of the pilot token may make."""
+
+    pilot_token: str
+
+
 class Consent(Message):
     """What a person agreed to, and where they came from."""
 

@@ -3,14 +3,14 @@
 import secrets
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from random import Random
 from typing import Any
 from urllib.parse import quote
 
 import urllib3
 
-from experiment.analysis.listeners import Listener, Population
-from experiment.design.balance import balanced_round
+from experiment.analysis.simulation import SimulatedRun, simulated_runs
+from experiment.design.plan import Plan
+from experiment.design.study import Study
 from experiment.errors import InputError
 
 AT_ONCE = 8
@@ -61,41 +61,32 @@ class Server:
 def simulate_runs(
     url: str, name: str, pilot_token: str, participants: int, seed: int
 ) -> Iterator[int]:
-    """Yields each listener's number of ratings as they finish.
+    """Take the study as simulated listeners. Yields each one's number of ratings as they finish.
 
     The seed decides each listener's assignment, order of trials and answers, so the data does not
     depend on which of them reaches the server first, or on what it already holds.
     """
-    server, population, route = Server(url), Population(seed), f"studies/{quote(name, safe='')}"
-    study = server.ask(route, "", retries=_PERSISTENT.new(total=3))
-    study.pop("task")
-    lowest, *_, highest = study.pop("choices")
-    rng, cells, primary = Random(seed), study.pop("assignments"), study.pop("primary_factors")
-    assignments = balanced_round(cells, participants, rng, primary)
-    consent = study | {"source": "simulated", "pilot_token": pilot_token}
+    server, route = Server(url), f"studies/{quote(name, safe='')}"
+    hashes = server.ask(route, "", retries=_PERSISTENT.new(total=3))
+    stored = server.ask(f"{route}/plan", "", {"pilot_token": pilot_token})
+    plan = Plan.from_json(Study.model_validate(stored["study"]), stored["plan"])
+    consent = hashes | {"source": "simulated", "pilot_token": pilot_token}
+    typed = {each.name: "simulated" for each in plan.study.questionnaire if each.kind == "text"}
 
-    def enrol() -> str:
+    def enrol(run: SimulatedRun) -> str:
         token = secrets.token_hex(16)
-        server.ask(f"{route}/runs", token, consent | {"seed": rng.getrandbits(31)})
+        server.ask(f"{route}/runs", token, consent | {"seed": run.seed})
         return token
 
-    def take_part(token: str, listener: Listener, assignment: object) -> int:
-        trials = server.ask("run/start", token, {"assignment": assignment})["trials"]
-        for trial in trials:
-            rating = {
-                "trial": trial["number"],
-                "sound": trial["sound"],
-                "rating": listener.rate(
-                    trial["columns"],
-                    (lowest, highest),
-                    trial["passing"] and ("same" if highest in trial["passing"] else "different"),
-                ),
-                "response_ms": listener.response_ms(),
-            }
-            server.ask("run/ratings", token, rating)
+    def take_part(run: SimulatedRun, token: str) -> int:
+        server.ask("run/answers", token, {"answers": typed | run.answers})
+        trials = server.ask("run/start", token, {"assignment": run.assignment})["trials"]
+        for trial, (choice, response_ms) in zip(trials, run.responses, strict=True):
+            rating = {"trial": trial["number"], "sound": trial["sound"], "rating": choice}
+            server.ask("run/ratings", token, rating | {"response_ms": response_ms})
         return len(trials)
 
-    listeners = [population.listener(number) for number in range(1, participants + 1)]
-    tokens = [enrol() for _ in listeners]  # one by one, as the export follows this order
+    runs = list(simulated_runs(plan, participants, seed))
+    tokens = [enrol(run) for run in runs]  # one by one, as the export follows this order
     with ThreadPoolExecutor(AT_ONCE) as pool:
-        yield from pool.map(take_part, tokens, listeners, assignments)
+        yield from pool.map(take_part, runs, tokens)

@@ -82,11 +82,7 @@ def _trials(run: Run) -> list[dict[str, Any]]:
     for row, sound in zip(rows, playable(run.version, (row.name for row in rows)), strict=True):
         trial = {"number": row.number, "block": row.block, "rated": row.response is not None}
         trial |= sound
-        stimulus = stimuli[row.name]
-        if feedback and row.type == "practice" and stimulus.correct:
-            trial["correct"] = stimulus.correct[0]
-        if run.source == "simulated":  # it answers from the stimulus's columns, so send those
-            trial["columns"] = stimulus.row | run.assignment
-            trial["passing"] = stimulus.correct if row.type == "check" else None
+        if feedback and row.type == "practice" and (correct := stimuli[row.name].correct):
+            trial["correct"] = correct[0]
         trials.append(trial)
     return trials
