@@ -1,6 +1,6 @@
-from experiment.design.quality import Conduct, Exclusion
+from experiment.design.quality import Exclusion, QualityMetrics
 
-CAREFUL = Conduct(completed=True, rated=192, varied=True, fast=95, failed_checks=0)
+CAREFUL = QualityMetrics(completed=True, rated=192, varied=True, fast=95, failed_checks=0)
 
 
 def test_a_careful_participant_has_no_flag():
@@ -16,4 +16,4 @@ def test_flags_exclude_only_where_the_study_says_so():
 
 
 def test_a_few_trials_make_no_pattern():
-    assert Exclusion().flags(Conduct(False, 2, False, 2, 0)) == ["unfinished"]
+    assert Exclusion().flags(QualityMetrics(False, 2, False, 2, 0)) == ["unfinished"]

@@ -8,15 +8,12 @@ from experiment.web.participant.simulated_runs import simulate_runs
 from tests.support.forked_server import ForkedServer
 from tests.support.studies import TASKS, tiny
 
+ANSWER_COLUMNS = dict(zip(TASKS, ["rating", "response", "chosen", "odd"], strict=True))
 GROUPS = {"young": {"question": "age", "max": 29}, "old": {"question": "age", "min": 30}}
 
 
-@pytest.mark.parametrize(
-    ("task", "column"), zip(TASKS, ["rating", "response", "chosen", "odd"], strict=True)
-)
-def test_a_seed_gives_the_same_data_each_time_and_as_in_a_file(
-    site, melodylab, tmp_path, task, column
-):
+@pytest.mark.parametrize("task", TASKS)
+def test_a_seed_gives_the_same_data_each_time_and_as_in_a_file(site, melodylab, tmp_path, task):
     keys = TASKS[task] | {
         "background": ["age"],
         "between": {"tempo": [300, 400]},
@@ -29,7 +26,10 @@ def test_a_seed_gives_the_same_data_each_time_and_as_in_a_file(
     melodylab("simulate", study, "--participants", 4, "--seed", 1, "--out", tmp_path / "out.csv")
 
     def cells(rows):
-        return [[row[name] for name in ("group", "tempo", "stimulus", column)] for row in rows]
+        return [
+            [row[name] for name in ("group", "tempo", "stimulus", ANSWER_COLUMNS[task])]
+            for row in rows
+        ]
 
     with (tmp_path / "out.csv").open(encoding="utf-8") as file:
         expected = cells(csv.DictReader(file))
