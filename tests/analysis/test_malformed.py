@@ -1,4 +1,4 @@
-"""Whatever a table holds, the outcome is a result or an InputError. Harmless faults give results."""
+"""Whatever a table holds, the outcome is a result or an InputError. Harmless faults are read."""
 
 import json
 import zipfile

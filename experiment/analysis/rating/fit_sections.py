@@ -31,6 +31,8 @@ _TEST_HEADER = ["Test", "b", "95% CI", "df", "p", "Adjusted p"]
 
 def sections(fit: "Fit") -> Iterator[Section]:
     """What is meant for publishing comes first, and the paper's own analysis follows."""
+    if fit.map:
+        yield fit.map.section()
     for title, blocks in (
         ("Full model", _full_model),
         ("Transposition", _transposition),

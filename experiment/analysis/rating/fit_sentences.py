@@ -37,6 +37,8 @@ REFERENCES = (
 
 def findings(fit: "Fit") -> Iterator[str]:
     """The answer to the study's question."""
+    if fit.map:
+        yield f"The ratings give a similarity matrix and a map of {len(fit.map.items)} melodies."
     for condition, found in fit.conditions.items():
         yield f"{CONDITIONS[condition]}: {_on_slopes(found)}"
     if tested := fit.tests.of("transposition"):

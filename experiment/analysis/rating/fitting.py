@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from experiment.analysis.maps import SimilarityMap, ratings_map
 from experiment.analysis.rating import coding, fit_sections, fit_sentences
 from experiment.analysis.rating.anova_layout import Layout, anova_by_mode
 from experiment.analysis.rating.coding import Coded
@@ -36,6 +37,7 @@ class Fit(RatingResult):
     tests: Tests
     anova: dict[str, dict[str, Effect]]
     anova_layout: dict[str, Layout]
+    map: SimilarityMap | None  # where every melody was compared with the others
 
     title = "What makes melodies sound similar"
     references = (*fit_sentences.REFERENCES, *RatingResult.references)
@@ -59,8 +61,13 @@ class Fit(RatingResult):
 
     def details(self) -> dict[str, Any]:
         settings = {"predictors": self.candidates, **vars(self.rule), "caveat": SELECTION_CAVEAT}
-        rest = {"tests": self.tests.tested, "means": self.tests.means, "anova": self.anova}
+        rest: dict[str, Any] = {
+            "tests": self.tests.tested,
+            "means": self.tests.means,
+            "anova": self.anova,
+        }
         rest |= {"anova_layout": self.anova_layout, "stepwise": settings}
+        rest |= self.map.to_dict() if self.map else {}
         return (
             {str(name): found for name, found in self.conditions.items()} | rest | super().details()
         )
@@ -152,8 +159,10 @@ def fit(ratings: Ratings, predictors: Sequence[str], rule: Rule) -> Fit:
     designs, on_tests = designs_for(ratings, in_all)
     anova, layouts, on_anova = anova_by_mode(ratings)
     notes = lacking + notes + on_tests + on_anova
-    tests = run_tests(designs)
-    return Fit(ratings, notes, candidates, rule, conditions, samples, tests, anova, layouts)
+    tests, found_map = run_tests(designs), ratings_map(ratings)
+    return Fit(
+        ratings, notes, candidates, rule, conditions, samples, tests, anova, layouts, found_map
+    )
 
 
 def conditions_of(ratings: Ratings) -> list[Condition]:
