@@ -16,19 +16,20 @@ FEWEST_SHORTENED = 4  # notes, for their gaps to be a touch rather than rests
 
 
 def written_lengths(
-    onsets: list[float], held: list[float], exact: list[float | None]
+    onsets: list[float], held: list[float], exact: list[float | None] | None
 ) -> tuple[list[float], tuple[str, ...]]:
     """Each note's length, and a remark if notes were lengthened.
 
     `held` is how long each key was down, and `exact` the note value that equals it, if one does.
+    It is None altogether if a person played the notes.
     """
     slots = [later - onset for onset, later in pairwise(onsets)]
-    lengths = [length for length in exact if length]
+    lengths = [length for length in exact or () if length]
     if len(lengths) == len(held) and not _articulated(lengths, slots):
         return lengths, ()
     if (lengths := _without_fixed_gap(held, slots)) and not _articulated(lengths, slots):
         return lengths, ()
-    lengths, touch = _intended(lengths or held, slots)
+    lengths, touch = _intended(lengths or held, slots, played=exact is None)
     remark = (
         f"Notes are held for about {touch:.0%} of their time. The gaps were read as articulation, "
         "and only longer ones as rests."
@@ -73,7 +74,9 @@ def _without_fixed_gap(lengths: list[float], slots: list[float]) -> list[float]:
     return list(map(min, (round(24 * length) / 24 for length in written), [*slots, inf]))
 
 
-def _intended(lengths: list[float], slots: list[float]) -> tuple[list[float], float]:
+def _intended(
+    lengths: list[float], slots: list[float], *, played: bool
+) -> tuple[list[float], float]:
     """The written lengths, and the touch: the share of its time for which a note is held."""
     shares = [length / slot for length, slot in zip(lengths, slots, strict=False)]
     if len(shares) < FEWEST_SHORTENED:  # too few to tell a short touch from rests
@@ -85,8 +88,8 @@ def _intended(lengths: list[float], slots: list[float]) -> tuple[list[float], fl
         usual = detached
     typical = median(usual)
     spread = median(abs(share - typical) for share in usual) / typical
-    touch, steady = min(typical, 1), spread < STEADY
-    least = touch * min(max(1 - 4 * spread, 0.6), LONGEST_BEFORE_REST + ROUNDING)
+    touch, steady = min(typical, 1), spread < STEADY and not played
+    least = touch * min(max(1 - 4 * spread, 0.6), LONGEST_BEFORE_REST + STEADY)
 
     intended = []
     for length, slot, share in zip(lengths, slots, shares, strict=False):

@@ -19,8 +19,8 @@ from experiment.music.piece import Rhythm
 
 GRID = 24  # places in a quarter note
 # The cost of dividing a quarter note into so many parts.
-DIVISION_COSTS = {1: 0.0, 2: 0.7, 4: 2.0, 3: 3.0, 6: 5.0, 8: 4.5, 12: 11.0, 24: 16.0}
-FIRST_USE_COSTS = {4: 0.7, 3: 4.0, 8: 4.0}  # of the tune's first sixteenth, triplet and 32nd
+DIVISION_COSTS = {1: 0.0, 2: 0.7, 4: 2.0, 3: 1.9, 6: 4.5, 8: 4.5, 12: 11.0, 24: 16.0}
+FIRST_USE_COSTS = {4: 0.7, 3: 5.0, 8: 4.0}  # of the tune's first sixteenth, triplet and 32nd
 SYNCOPATION_COST = 1.5  # for a beat whose first note is off the beat
 UNFINISHED_COST = 2.5  # for a beat that stops after its first third or quarter
 ODD_STEP_COST = 3.0  # for a step that is no note value, such as 5/8
@@ -147,7 +147,9 @@ def _extended(beam: Floats, time: float, width: int) -> tuple[Columns, Floats]:
     new = beam[:, parents]
     _add_step(new, steps)
     _add_onset(new, time)
-    best = np.argsort(new[COST])[: 3 * width]
+    # A first triplet may pay off later, so what it has cost is no reason to drop a reading yet.
+    rank = new[COST] - 0.7 * _first_use_costs()[new[DIVISIONS].astype(int)]
+    best = np.argsort(rank)[: 4 * width]
     # Of readings that agree on the tempo, the place in the beat and the player, keep the cheapest.
     alike = np.rint(60 * np.log(new[STRETCH, best])) * GRID + new[PLACE, best] % GRID
     alike = (alike * GRID + new[DIVISIONS, best]) * len(JITTERS) * len(DRIFTS) + new[PLAYER, best]

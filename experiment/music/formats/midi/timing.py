@@ -17,14 +17,14 @@ def written_rhythm(line: list[Span], quarter: int) -> Rhythm:
     """The notes that a line of key presses stands for, in quarter notes and without overlap."""
     starts = [span.start for span in line]
     held = [span.end - span.start for span in line]
-    lengths = [_written(ticks, quarter) for ticks in held]
+    lengths: list[float | None] | None = [_written(ticks, quarter) for ticks in held]
     rhythm, stretch = Rhythm([]), 1.0
     onsets = _exact_onsets(starts, quarter)
-    if onsets is None or _at_another_tempo(onsets, lengths):
+    if onsets is None or _at_another_tempo(onsets, lengths or []):
         from experiment.music.formats.midi.played import transcribe  # exact files need no numpy
 
         onsets, stretch, rhythm = transcribe([start / quarter for start in starts])
-        lengths = [None] * len(line)
+        lengths = None
     played = [ticks / quarter / stretch for ticks in held]
     durations, remarks = written_lengths(onsets, played, lengths)
     notes = list(map(Note, (span.pitch for span in line), onsets, durations))

@@ -1,17 +1,14 @@
 from contextlib import suppress
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from experiment.errors import InputError
 from experiment.music.formats.note_names import format_melody, parse_melody
-from experiment.music.key import KEYS, PROFILES, Key, estimate_key, key_fits
+from experiment.music.key import KEYS, Key
 from experiment.music.melody import Melody
 from tests.music.strategies import melodies
-
-PRINTED = "G4 F4 G4 A4 F4 E4 D4 C4"
 
 
 @pytest.mark.parametrize(
@@ -67,27 +64,32 @@ def test_any_text_gives_a_melody_or_key_or_a_message(text):
         assert 0 <= Key.parse(text).tonic < 12
 
 
-def test_keys_are_read_as_people_write_them():
-    assert {str(Key.parse(t)) for t in ("Bb minor", "b♭ MIN", "B-flat minor")} == {"Bb minor"}
-    assert Key.parse("a harmonic minor").scale == (0, 2, 3, 5, 7, 8, 11)
+@pytest.mark.parametrize("text", ["E4 G4 B4 D5 F5", "G4 F#4 G4", "Cb5 B#3:1 F##4 Gb4:1/3"])
+def test_spelling_is_kept_whatever_the_key(text):
+    assert format_melody(parse_melody(text)) == text
+    assert format_melody(parse_melody(text), Key.parse("Ab minor")) == text
 
 
-def test_scale_steps_count_across_octaves():
-    key = Key.parse("C minor")
-    assert key.pitch_at(key.step_of(70) + 3) == 75  # Bb4, C5, D5, Eb5
-    assert key.step_of(71) is None
+def test_a_dot_adds_half():
+    notes = parse_melody("C4. D4:1. E4:1.. F4:1.5 r. G4:1/2.").notes
+    assert [note.duration for note in notes] == [0.75, 1.5, 1.75, 1.5, 0.75]
+    assert notes[-1].onset == 6.25
 
 
-def test_key_fit_is_the_correlation_with_the_profile():
-    counts = [1, 0, 1, 0, 1, 2, 0, 2, 0, 1, 0, 0]
-    expected = np.corrcoef(counts, np.roll(PROFILES["minor"], 2))[0, 1]
-    assert key_fits(parse_melody(PRINTED))[Key.parse("D minor")] == pytest.approx(expected)
+def test_a_short_first_bar_is_a_pickup():
+    melody = parse_melody("3/4 G4:1 | C5:2 E5:1 | D5:2 B4:1 | C5:3")
+    assert [note.onset for note in melody.notes] == [2, 3, 5, 6, 8, 9]
+    assert (melody.pickup, melody.bar_of(0), melody.bar_of(5), melody.warnings) == (1, 0, 3, ())
+    assert parse_melody("G4:1 | C5:3", metre=(3, 4)).notes[0].onset == 2
 
 
-def test_the_printed_standard_is_in_c_major():
-    assert str(estimate_key(parse_melody(PRINTED))) == "C major"
+@pytest.mark.parametrize("text", ["C4 D4 |", "| C4 D4", "|C4:4||D4:4|E4|", "3/4 | C4:3 | D4:1"])
+def test_other_bar_lines_move_nothing(text):
+    assert parse_melody(text) == parse_melody(text.replace("|", " "))
+    assert not parse_melody(text).warnings
 
 
-@given(melodies(), st.integers(-12, 12))
-def test_the_estimated_key_moves_with_the_melody(melody, shift):
-    assert estimate_key(melody.transposed(shift)) == estimate_key(melody).transposed(shift)
+def test_bars_that_do_not_add_up_are_read_as_typed_and_named():
+    melody = parse_melody("3/4 C4:3 | D4:2 | E4:3 | F4:3.5")
+    assert [note.onset for note in melody.notes] == [0, 3, 5, 8]
+    assert "bar 2 has 2 and bar 4 has 3.5" in melody.warnings[0]

@@ -2,7 +2,7 @@ import random
 import struct
 import zipfile
 from contextlib import suppress
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import mido
 import pytest
@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from experiment.errors import InputError
 from experiment.music.formats.midi.messages import write_midi
-from experiment.music.formats.note_names import parse_melody
-from experiment.music.reading import load_melody, melody_from_midi
+from experiment.music.formats.note_names import format_melody, parse_melody
+from experiment.music.reading import list_voices, load_melody, melody_from_midi
+from experiment.music.voices import VoiceNeeded
 from tests.music.midi_files import (
     BASS,
     TUNE,
@@ -72,6 +73,18 @@ SAME_NOTES = {
     "empty tempo": midi([meta(0, 0x51, b""), *NOTES]),
     "bad SMPTE offset": midi([meta(0, 0x54, b"\xff" * 5), *NOTES]),
     "unknown meta event between notes": midi([meta(100, 0x08, b"Flute"), *NOTES]),
+    "All Notes Off for releases": midi(
+        [(round(480 * (t + d)), b"\xb0\x7b\0") for _, t, d in TUNE] + NOTES[len(TUNE) :]
+    ),
+    "passed between tracks": midi(played(TUNE[::2]), played(TUNE[1::2], channel=2)),
+    "a new channel for each note": midi(
+        [event for n, note in enumerate(TUNE) for event in played([note], channel=n + 1)]
+    ),
+    "grace note with its main note": midi([*NOTES, on(480, 64), off(540, 64)]),
+    "staccato": touched(TUNE, share=0.5, extra=-1 / 480),
+    "exact staccato": touched(TUNE, share=0.5),
+    "seconds at 118 in a file at 120": midi(played(TUNE, quarter=220 * 120 / 118), division=220),
+    "seconds at 100 in a file at 120": midi(played(TUNE, quarter=480 * 120 / 100)),
     "data byte over 127": midi([(0, b"\xb0\x07\xff"), *NOTES]),
     "system exclusive": midi([(0, b"\xf0\x05\x7e\x7f\x09\x01\xf7"), *NOTES]),
     "Shift JIS name": midi([meta(0, 3, "旋律".encode("shift_jis")), *NOTES]),
@@ -130,6 +143,121 @@ def test_repeated_notes_survive_presses_written_before_releases_and_a_missing_re
 def test_a_tempo_that_the_file_does_not_state_is_found():
     free = [(p, onset * 1.37 + 0.01 * (n % 3), d * 1.37) for n, (p, onset, d) in enumerate(TUNE)]
     assert read(midi(played(free))) == TUNE
+
+
+def test_playing_is_remarked_on_and_playing_without_a_beat_is_warned_of():
+    rng = random.Random(1)
+    steady = midi(played([(p, 4 + t + rng.gauss(0, 0.04), 0.9 * d) for p, t, d in TUNE]))
+    melody = melody_from_midi(steady, "tune.mid")
+    assert "were played" in melody.remarks[0]
+    assert not melody.warnings
+    times = list(accumulate(rng.uniform(0.2, 1.3) for _ in range(40)))
+    free = midi(played([(60 + n % 5, time, 0.2) for n, time in enumerate(times)]))
+    assert "too free" in melody_from_midi(free, "tune.mid").warnings[0]
+    assert melody_from_midi(PLAIN, "tune.mid").remarks == ()
+
+
+@pytest.mark.parametrize("stretch", [0.8, 1, 1.17])
+def test_played_triplets_dotted_notes_and_rests_are_told_apart(stretch):
+    text = "C4:1/3 D4:1/3 E4:1/3 F4:3/4 G4:1/4 A4:1 r:1 G4:3/2 F4 E4 D4 C4:1 " * 3
+    rng, notes = random.Random(2), parse_melody(text).notes
+    loose = [
+        (p, stretch * (4 + t) + rng.uniform(-0.02, 0.02), 0.9 * stretch * d) for p, t, d in notes
+    ]
+    assert read(midi(played(loose))) == [pytest.approx(note) for note in notes]
+
+
+def test_quintuplets_that_were_cut_to_whole_ticks_are_fifths():
+    events = [(60 + n, 384 * n // 5, 76) for n in range(5)] + [(72, 384, 384)]
+    notes = read(midi(played(events, quarter=1), division=384))
+    assert [note.duration for note in notes] == pytest.approx([0.2] * 5 + [1])
+
+
+def test_an_unknown_meta_event_leaves_bytes_that_look_like_it_alone():
+    # The long note's length is written as FF 08, the same bytes as begin the meta event.
+    data = midi([meta(0, 8, b"x"), on(0, 60), off(0x7F << 7 | 8, 60)], division=16)
+    assert read(data) == [(60, 0, 1016.5)]
+
+
+def control(channel, number, value, tick=0):
+    return tick, bytes([0xB0 + channel - 1, number, value])
+
+
+def exclusive(*data):
+    return 0, bytes([0xF0, len(data) + 1, *data, 0xF7])
+
+
+DRUMS_ON_11 = {
+    "General MIDI 2": [control(11, 0, 120), control(10, 0, 121)],
+    "GS": [
+        exclusive(0x41, 0x10, 0x42, 0x12, 0x40, 0x1A, 0x15, 2, 0x0F),
+        exclusive(0x41, 0x10, 0x42, 0x12, 0x40, 0x10, 0x15, 0, 0x1B),
+    ],
+    "XG": [exclusive(0x43, 0x10, 0x4C, 0, 0, 0x7E, 0), control(11, 0, 127), control(10, 0, 0)],
+}
+
+
+@pytest.mark.parametrize("standard", DRUMS_ON_11)
+def test_drums_are_where_the_file_puts_them(standard):
+    drums = played([(37, beat, 0.1) for beat in range(12)], channel=11)
+    assert read(midi(DRUMS_ON_11[standard], drums, played(TUNE, channel=10))) == TUNE
+
+
+@pytest.mark.parametrize(
+    ("events", "semitones"),
+    [
+        ([control(1, 101, 0), control(1, 100, 2), control(1, 6, 61)], -3),
+        ([exclusive(0x7F, 0x7F, 4, 4, 0, 66)], 2),
+        ([(0, b"\xe0\x00\x60")], 1),
+        ([control(1, 101, 0), control(1, 100, 0), control(1, 6, 12), (0, b"\xe0\0\0")], -12),
+        ([(0, b"\xe0\x00\x50")], 0),  # a quarter tone
+        ([(0, b"\xe0\0\0"), (40, b"\xe0\x00\x40")], 0),  # a scoop into the first note
+    ],
+)
+def test_retuning_by_whole_semitones_is_followed(events, semitones):
+    assert read(midi(events + NOTES)) == [(p + semitones, t, d) for p, t, d in TUNE]
+
+
+@pytest.mark.parametrize(
+    ("signature", "names", "key", "estimated"),
+    [
+        (b"\xfa\0", "Gb4 Ab4 Bb4 Db5:2", "Gb major", False),
+        (b"\1\1", "G4 B4 D5 G4:2", "E minor", False),
+        (b"\1\0", "E4 G4 B4 E4:2", "G major", False),
+        (b"\1\0", "E4 G4 B4 D#4 E4:2", "E minor", True),  # programs write major unasked
+        (b"\0\0", "D4 F#4 A4 D4:2", "D major", True),  # and C major
+    ],
+)
+def test_a_stated_key_wins_unless_it_is_a_preset(signature, names, key, estimated):
+    data = midi([meta(0, 0x59, signature)], played(parse_melody(names).notes))
+    melody = melody_from_midi(data, "tune.mid")
+    assert (str(melody.home_key), melody.home_key.estimated) == (key, estimated)
+    assert format_melody(melody) == names
+
+
+def test_a_pickup_can_be_stated():
+    melody = melody_from_midi(PLAIN, "tune.mid", pickup="1/2")
+    assert (melody.notes[0].onset, melody.pickup) == (3.5, 0.5)
+    for wrong, reason in ("4", "shorter than a bar"), ("one", "not a pickup"):
+        with pytest.raises(InputError, match=reason):
+            melody_from_midi(PLAIN, "tune.mid", pickup=wrong)
+
+
+def test_voices_are_listed_and_chosen_by_name():
+    flute, bass = meta(0, 3, "Flûte 1".encode()), meta(0, 3, "Kontrabaß".encode("cp1252"))
+    data = midi([flute, *NOTES], [bass, *played(BASS, channel=2)])
+    assert list_voices(data, "tune.mid") == [
+        ("track:1", "Flûte 1", 16, "B3", "C5"),
+        ("track:2", "Kontrabaß", 3, "G2", "C3"),
+    ]
+    assert read(data, "flute") == read(data, "part:1") == TUNE
+    assert read(data, "KONTRABASS") == BASS
+    with pytest.raises(InputError, match="both track 2 and track 1"):
+        read(data, "track:2,track:1")
+    with pytest.raises(VoiceNeeded) as refusal:
+        read(data)
+    assert "--" not in str(refusal.value)
+    assert 'as with voice = "track:1"' in refusal.value.advice('voice = "{}"')
 
 
 def test_a_pickup_bar_puts_the_second_note_on_the_downbeat():
