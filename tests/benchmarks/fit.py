@@ -1,11 +1,14 @@
-"""`melodylab fit --json` beside reference.R, as whole processes on the same simulated tables.
+"""`melodylab fit --json` beside R fitting the same models, as whole processes on the same tables.
 
-python -m tests.benchmarks.fit [--runs N]
+python -m tests.benchmarks.fit [--ordinal] [--participants N ...]
 
-R gets no bootstrap, cross-validation or agreement to do. Also times the other analysis commands.
+R runs the dataset's script. It gets no stepwise selection, ANOVA, cross-validation or agreement to
+do, and no ordinal models unless --ordinal is given, which takes many minutes. Where R finishes, its
+figures are compared with ours. Also times the other analysis commands.
 """
 
 import argparse
+import json
 import os
 import shutil
 import subprocess
@@ -13,72 +16,78 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
+from threading import Timer
 
-REFERENCE = Path(__file__).with_name("reference.R")
+from experiment.folders import TEMPLATES
+from tests.analysis import tables
+
+R = ["Rscript", Path(__file__).with_name("same_models.R")]
+MODELS = TEMPLATES / "dataset/ratings-models.R"
 MELODYLAB = [sys.executable, "-m", "experiment"]
-TARGETS = {22: 1, 220: 2, 1000: 2}  # times as fast as R, by participants
-CODED = (
-    "participant,transposition_set,key,standard,comparison,transposition,rating,mode,melody,"
-    "variant,pitch_distance,pitch_direction,tonal_stability,rhythmic_salience,contour_change"
-)
-NARROW = """
-import csv, sys
-names = sys.argv[3].split(",")
-writer = csv.DictWriter(open(sys.argv[2], "w", newline=""), names, extrasaction="ignore")
-writer.writeheader()
-writer.writerows(csv.DictReader(open(sys.argv[1], newline="")))
-"""
+TARGET = 2  # times as fast as R
+PATIENCE = 30  # seconds for R, unless it has the ordinal models to fit
 
 
-def run(command):
-    """Wall seconds, CPU seconds and peak MB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0, command
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+def run(label, command, limit=None):
+    """Prints wall seconds, CPU seconds and peak MB. Returns the times, and the output if it ended."""
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+        timer = Timer(limit or 1e6, process.terminate)
+        timer.start()
+        _, status, usage = os.wait4(process.pid, 0)
+        timer.cancel()
+        process.returncode = os.waitstatus_to_exitcode(status)
+        wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+        stopped = bool(limit) and wall >= limit
+        assert stopped or process.returncode == 0, command
+        remark = "  stopped unfinished" * stopped
+        print(
+            f"{label:<44}{wall:>8.2f}{cpu:>8.2f}{usage.ru_maxrss / 1024:>7.0f}{remark}", flush=True
+        )
+        output.seek(0)
+        return wall, cpu, None if stopped else output.read()
 
 
-def show(label, runs, remark=""):
-    wall, cpu, memory = figures = [median(column) for column in zip(*runs, strict=True)]
-    print(f"{label:<52}{wall:>7.2f}{cpu:>7.2f}{memory:>7.0f}  {remark}", flush=True)
-    return figures
-
-
-def side_by_side(label, table, runs, target):
-    commands = [*MELODYLAB, "fit", table, "--json"], ["Rscript", REFERENCE, table]
-    ours, theirs = zip(*([run(command) for command in commands] for _ in range(runs)), strict=True)
-    ours, theirs = show(f"{label}: fit --json", ours), show(f"{label}: R", theirs)
-    wall, cpu, memory = (r / own for r, own in zip(theirs, ours, strict=True))
-    met = min(wall, cpu) >= target and memory >= 1
-    print(f"{'  R over fit':<52}{wall:>7.1f}{cpu:>7.1f}{memory:>7.1f}  ", end="")
-    print(f"target {target}x {'met' if met else 'MISSED'}")
+def side_by_side(label, table, ordinal):
+    *ours, printed = run(f"{label}: fit --json", [*MELODYLAB, "fit", table, "--json"])
+    limit = None if ordinal else max(PATIENCE, 1.5 * TARGET * ours[0])
+    *theirs, by_r = run(f"{label}: R", [*R, table, MODELS, *["ordinal"] * ordinal], limit)
+    wall, cpu = (r / own for r, own in zip(theirs, ours, strict=True))
+    verdict = f"target {TARGET}x {'met' if min(wall, cpu) >= TARGET else 'MISSED'}"
+    print(f"{'  R over fit' + ', at least' * (not by_r):<44}{wall:>8.1f}{cpu:>8.1f}  {verdict}")
+    largest = {}
+    for path, by in tables.differences(json.loads(printed), json.loads(by_r)) if by_r else ():
+        model = path[0] if path[0] == "tests" else path[1]
+        largest[model] = max(by, largest.get(model, 0))
+    for model, by in largest.items():
+        print(f"  largest difference from R in {model}: {by:.1e}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=3)
-    runs = parser.parse_args().runs
+    parser.add_argument("--participants", type=int, nargs="+", default=[22, 220])
+    parser.add_argument("--ordinal", action="store_true")
+    options = parser.parse_args()
     if not shutil.which("Rscript"):
-        sys.exit("This needs Rscript with afex, lme4 and jsonlite.")
-    print(f"{'Medians':<52}{'Wall s':>7}{'CPU s':>7}{'MB':>7}")
+        sys.exit("This needs Rscript with lmerTest, ordinal and jsonlite.")
+    print(f"{'':<44}{'Wall s':>8}{'CPU s':>8}{'MB':>7}")
     with tempfile.TemporaryDirectory() as folder:
-        table, narrow, report = (f"{folder}/{name}" for name in ("a.csv", "b.csv", "r.html"))
-        for people, target in TARGETS.items():
-            run([*MELODYLAB, "simulate", f"--participants={people}", "--seed=1", "--out", table])
-            run([sys.executable, "-c", NARROW, table, narrow, CODED])
-            side_by_side(f"{people} participants, the export's columns", table, runs, target)
-            side_by_side(f"{people} participants, R's columns only", narrow, runs, target)
-            for name, *options in (
+        table, report = f"{folder}/ratings.csv", f"{folder}/report.html"
+        for people in options.participants:
+            label = f"{people} participants"
+            run(
+                f"{label}: simulate",
+                [*MELODYLAB, "simulate", f"--participants={people}", "--out", table],
+            )
+            side_by_side(label, table, options.ordinal)
+            for name, *rest in (
                 ["fit", "--report", report],
                 ["evaluate", "--json"],
                 ["evaluate", "--report", report],
             ):
-                timing = run([*MELODYLAB, name, table, *options])
-                show(f"{people} participants: {name} {options[0]}", [timing])
-    show("power", [run([*MELODYLAB, "power"]) for _ in range(runs)], "target 10 s")
+                run(f"{label}: {name} {rest[0]}", [*MELODYLAB, name, table, *rest])
+    run("power", [*MELODYLAB, "power"])
 
 
 if __name__ == "__main__":
