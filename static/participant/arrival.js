@@ -76,14 +76,22 @@ export function remember(token) {
 }
 
 /**
- * Leaves nothing of the person in this browser.
+ * Leaves nothing of a run in this browser.
+ * @param {string} token
+ */
+export function forgetRun(token) {
+  for (const key of inBrowser.keys("run ")) if (inBrowser.get(key) === token) inBrowser.remove(key);
+  for (const key of inBrowser.keys("arrival ")) if (inBrowser.get(key).token === token) inBrowser.remove(key);
+  inBrowser.remove(`trial ${token}`);
+  inTab.remove(`answers ${token}`);
+}
+
+/**
+ * Leaves nothing of the person who is here, or of their run.
  * @param {string} [token]
  */
 export function forget(token) {
-  for (const key of inBrowser.keys("run ")) if (inBrowser.get(key) === token) inBrowser.remove(key);
-  for (const key of inBrowser.keys("arrival ")) if (token && inBrowser.get(key).token === token) inBrowser.remove(key);
-  inBrowser.remove(`trial ${token}`);
-  inTab.remove(`answers ${token}`);
+  if (token) forgetRun(token);
   const key = latestKey(arrival.via);
   if (inBrowser.get(key)?.id === arrival.id) inBrowser.remove(key);
   inTab.remove(key);

@@ -1,6 +1,6 @@
 /** The ways out: finishing, being turned away, and withdrawing. */
 
-import { arrival, forget, storedToken } from "./arrival.js";
+import { arrival, forget, forgetRun, storedToken } from "./arrival.js";
 import { Refusal, request, requestOnce, retry } from "./network.js";
 import { discard } from "./outbox.js";
 import { interrupt, letScreenSleep } from "./player.js";
@@ -97,7 +97,7 @@ async function withdraw(token) {
   message("withdrawing", { last: true });
   discard(token);
   const erased = await erase(token, request(token, "DELETE", "run"));
-  forget(token);
+  forget();
   return goodbye(erased ? "withdrawn" : "not_erased", { last: true });
 }
 
@@ -112,5 +112,6 @@ async function erase(token, reply) {
     throw error;
   });
   inBrowser.remove(`withdrawal ${token}`);
+  forgetRun(token);
   return erased;
 }

@@ -1,8 +1,9 @@
-"""A whole `replication` run on a slow line, beside jsPsych preloading the same sounds.
+"""A participant on a slow line: the wait for the first sound, and the memory that a run holds.
 
-    python -m tests.benchmarks.participant [--trials 192]
+    python -m tests.benchmarks.participant [--trials 4] [--jspsych]
 
-It plays in real time, so all 192 trials take half an hour. jsPsych comes from npm.
+The study is `replication` without its training. It plays in real time, so all 192 trials take half
+an hour. `--jspsych` adds jsPsych, from npm, preloading the same sounds, which takes three minutes.
 """
 
 import argparse
@@ -17,6 +18,8 @@ from urllib.request import urlretrieve
 
 from playwright.sync_api import sync_playwright
 
+from experiment.store.installing import install
+from experiment.study_file.loading import load_upload
 from tests.support.browsers import chromium_options
 from tests.support.server import Server, free_port, wait_until
 from tests.support.site import Site
@@ -26,6 +29,11 @@ SLOW_LINE = {
     "latency": 150,
     "downloadThroughput": 1.6e6 / 8,
     "uploadThroughput": 750e3 / 8,
+}
+STUDIES = {
+    "replication": 'based_on = "replication"\ntraining = 0',
+    "large": 'based_on = "many-standards"\npositions = [2, 3, 4, 5, 6]\n'
+    "transpositions = [0, 2, 4, -1, -3]",
 }
 # Holds buffers weakly, so that it sees what the page keeps.
 METER = """
@@ -73,13 +81,15 @@ def slow_page(browser):
     return page
 
 
-def run_melodylab(browser, url, trials):
+def open_study(browser, url, name):
     page = slow_page(browser)
-    page.goto(f"{url}/s/replication")
+    page.goto(f"{url}/s/{name}")
     first = page.wait_for_function("() => meter.first").json_value()
-    print(
-        f"melodylab: first sound ready after {first['ms'] / 1000:.2f} s, {first['bytes']:,} bytes"
-    )
+    print(f"{name}: first sound ready after {first['ms'] / 1000:.2f} s, {first['bytes']:,} bytes")
+    return page
+
+
+def take_trials(page, trials):
     page.click("#agree")
     page.wait_for_selector("#questions")
     for box in page.locator(".declines").all():
@@ -103,7 +113,7 @@ def run_melodylab(browser, url, trials):
 
 
 def run_jspsych(browser, url, sounds, folder):
-    install = [
+    command = [
         "npm",
         "install",
         "--silent",
@@ -112,7 +122,7 @@ def run_jspsych(browser, url, sounds, folder):
         "jspsych@8",
         "@jspsych/plugin-preload",
     ]
-    subprocess.run(install, check=True)
+    subprocess.run(command, check=True)
     files = [f"{sound}.flac" for sound in sounds]
     for file in files:
         urlretrieve(f"{url}/audio/{file}", folder / file)
@@ -137,24 +147,31 @@ def run_jspsych(browser, url, sounds, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=192)
-    trials = parser.parse_args().trials
+    parser.add_argument("--trials", type=int, default=4)
+    parser.add_argument("--jspsych", action="store_true")
+    arguments = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
-        Server(Path(folder, "instance"), "replication") as server,
-        closing(Site(server.instance)) as site,
+        closing(Site(Path(folder, "instance"))) as site,
         sync_playwright() as playwright,
     ):
+        for name, text in STUDIES.items():
+            study_file = load_upload({f"{name}.toml": text.encode()})
+            print(f"{name}: {len(study_file.plan.stimuli):,} stimuli")
+            with site.inside():
+                install(study_file)
         options = chromium_options()
         options["args"] = [*options["args"], "--js-flags=--expose-gc"]
         browser = playwright.chromium.launch(**options)
-        run_melodylab(browser, server.url, trials)
-        rows = site.exported("replication")
-        interrupted = sum(int(row["interruptions"]) for row in rows)
-        print(f"  {len(rows)} ratings in the export, with {interrupted} interruptions")
-        state = site.visitor("replication").start({}).state
-        sounds = {sound["sound"] for sound in state["training"] + state["trials"]}
-        run_jspsych(browser, server.url, sorted(sounds), Path(folder))
+        with Server(site.folder) as server:
+            open_study(browser, server.url, "large").close()
+            take_trials(open_study(browser, server.url, "replication"), arguments.trials)
+            rows = site.exported("replication")
+            interrupted = sum(int(row["interruptions"]) for row in rows)
+            print(f"  {len(rows)} ratings in the export, with {interrupted} interruptions")
+            if arguments.jspsych:
+                sounds = {trial["sound"] for trial in site.visitor("replication").start({}).trials}
+                run_jspsych(browser, server.url, sorted(sounds), Path(folder))
 
 
 if __name__ == "__main__":
