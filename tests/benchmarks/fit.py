@@ -29,7 +29,7 @@ PATIENCE = 30  # seconds for R, unless it has the ordinal models to fit
 
 
 def run(label, command, limit=None):
-    """Prints wall seconds, CPU seconds and peak MB. Returns the times, and the output if it ended."""
+    """Prints the times and peak MB. Returns wall and CPU seconds, and the output if it ended."""
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
