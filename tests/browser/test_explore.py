@@ -81,7 +81,7 @@ def test_an_experimenter_compares_typed_and_uploaded_melodies(page):
     expect(answered(page)).to_contain_text("Comparison: duet.mid")
 
     comparison.fill("A4 G4 A4 B4 G4 F#4 E4 D4")
-    expect(page.get_by_text("duet.mid")).to_be_hidden()
+    expect(page.locator("#question").get_by_text("duet.mid")).to_be_hidden()
     comparison.press("Enter")
     expect(answered(page)).to_contain_text("No note differs, after a transposition up by 2")
 
