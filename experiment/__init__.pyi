@@ -1,11 +1,12 @@
-from .analysis.evaluation import evaluate as evaluate
-from .analysis.fitting import fit as fit
 from .analysis.mixed_models import mixed as mixed
 from .analysis.ratings import read_ratings as read_ratings
 from .analysis.ratings import read_responses as read_responses
-from .analysis.report.pages import evaluation_report as evaluation_report
-from .analysis.report.pages import fit_report as fit_report
+from .analysis.simulation import simulate as simulate
 from .analysis.stats.least_squares import Rule as Rule
+from .analysis.tasks import evaluate as evaluate
+from .analysis.tasks import evaluation_report as evaluation_report
+from .analysis.tasks import fit as fit
+from .analysis.tasks import fit_report as fit_report
 from .errors import InputError as InputError
 from .measures.comparing import compare as compare
 from .measures.comparing import compare_all as compare_all

@@ -33,7 +33,7 @@ def serve(studies: tuple[str, ...], host: str, port: int, instance: Path) -> Non
         from experiment.store.instance import opened
         from experiment.store.secure_erase import log_keeps_erased_data
         from experiment.store.studies import current_versions
-        from experiment.study_file.loading import BUILT_IN
+        from experiment.study_file.built_in import BUILT_IN
         from experiment.web.server import listen, run_server
     finally:
         gc.freeze()
@@ -96,7 +96,8 @@ def _show_links(host: str, port: int) -> None:
 def _install(arguments: Sequence[str]) -> None:
     from experiment.store.installing import install_at_start
     from experiment.store.studies import current_versions
-    from experiment.study_file.loading import BUILT_IN, load_study
+    from experiment.study_file.built_in import SHIPPED
+    from experiment.study_file.loading import load_study
 
     # An experimenter's own study is never overwritten by the built-in of the same name.
     own = {version.name for version in current_versions() if not version.listing.built_in}
@@ -105,7 +106,7 @@ def _install(arguments: Sequence[str]) -> None:
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(f'Two of these studies are named "{twice}". Change `name` in one.')
     for argument, file in files.items():
-        modified = None if argument in BUILT_IN else Path(argument).stat().st_mtime
+        modified = None if argument in SHIPPED else Path(argument).stat().st_mtime
         preview = install_at_start(file, modified=modified)
         if preview.change not in ("added", "none"):
             click.echo(f"{file.study.name}: {preview.message}", err=True)

@@ -4,7 +4,8 @@ from functools import cache
 
 from experiment.music.formats.note_names import format_melody
 from experiment.music.melody import Melody, Note
-from experiment.study_file.loading import BUILT_IN, load_study
+from experiment.study_file.built_in import BUILT_IN
+from experiment.study_file.loading import load_study
 
 TEMPO = 120
 PIANO = range(21, 109)
