@@ -1,7 +1,7 @@
 """Reading a table of ratings or choices: what `fit`, `evaluate` and `mixed` take."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -102,7 +102,8 @@ def _as_ratings(responses: Responses, scale: tuple[float, float] | None) -> Rati
     table, rating, who = responses.table, responses.answer, responses.participant
     pairs, pair = responses.pairs, responses.pair
     order = np.lexsort((rating, who, pair))
-    fields: dict[str, Any] = vars(responses) | {
+    own: dict[str, Any] = {each.name: getattr(responses, each.name) for each in fields(Responses)}
+    own |= {
         "table": table.where(order),
         "foreign": responses.foreign.where(order),
         "answer": rating[order],
@@ -110,7 +111,7 @@ def _as_ratings(responses: Responses, scale: tuple[float, float] | None) -> Rati
         "_pairs": (pairs, pair[order]),
     }
     sets = _sets(table, who)[order] if table.has("transposition_set") else None
-    return Ratings(**fields, scale=read_scale(table, rating, scale), transposition_set=sets)
+    return Ratings(**own, scale=read_scale(table, rating, scale), transposition_set=sets)
 
 
 def _sets(table: Table, who: Ints) -> Ints:
