@@ -5,14 +5,14 @@ import time
 from collections.abc import Container, Iterable
 from urllib.parse import parse_qs, urlsplit
 
-from experiment.design.questions import Answer, Question
+from experiment.design.questions import Answer
 from experiment.design.recruitment import Recruitment
 from experiment.files.csv_writing import as_text
+from experiment.store.changes import REMOVED
 
-REMOVED = "[removed]"
 SHORTEST_SECRET = 4  # a shorter code cannot be told from ordinary text
 
-_TOKEN = r"[0-9a-f]{32}"  # of a private link or a pilot link, or the password
+_TOKEN = r"[0-9a-fA-F]{32}"  # of a private link or a pilot link, or the password
 _WORD = re.compile(r"[A-Za-z0-9]+")
 _WHOLE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9@._+-]*[A-Za-z0-9]")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -20,26 +20,25 @@ _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,8}")
 
 
 class Redactor:
-    """Takes codes and tokens out of text that somebody may have pasted them into."""
+    """Takes codes, tokens and IDs out of text that somebody may have pasted them into."""
 
     def __init__(self, recruitments: Iterable[Recruitment]) -> None:
         codes = {code for each in recruitments for code in _codes(each) if _is_telling(code)}
         patterns = [*map(re.escape, sorted(codes, key=len, reverse=True)), _TOKEN]
         self._secret = re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(patterns)})(?![A-Za-z0-9])")
 
-    def __call__(self, text: str, personal: Container[str | None] = ()) -> str:
-        """`personal` holds recruiter IDs and personal codes to take out as well."""
+    def __call__(self, text: str, personal: Container[str] = ()) -> str:
+        """`personal` holds IDs in lower case, which are taken out in any letter case."""
 
         def hide(word: re.Match[str]) -> str:
-            return REMOVED if word[0] in personal and _is_telling(word[0]) else word[0]
+            return REMOVED if word[0].lower() in personal and _is_telling(word[0]) else word[0]
 
         return _WORD.sub(hide, _WHOLE_ID.sub(hide, self._secret.sub(REMOVED, text)))
 
 
 def _codes(recruitment: Recruitment) -> list[str]:
-    """Every setting that is text, so that one added later counts as a secret too."""
-    settings = [value for value in recruitment.model_dump().values() if isinstance(value, str)]
-    return settings + parse_qs(urlsplit(recruitment.sona_url or "").query).get("credit_token", [])
+    tokens = parse_qs(urlsplit(recruitment.sona_url or "").query).get("credit_token", [])
+    return [*recruitment.secrets().values(), *tokens]
 
 
 def _is_telling(code: str) -> bool:
@@ -47,11 +46,12 @@ def _is_telling(code: str) -> bool:
 
 
 def iso_time(seconds: float | None) -> str | None:
+    """A moment in UTC, to the second."""
     return None if seconds is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def text_cell(text: str) -> str:
-    """Puts an apostrophe before what a spreadsheet would take for a formula, number or date.
+    """Put an apostrophe before what a spreadsheet would take for a formula, number or date.
 
     Taking one leading apostrophe off always gives the text back.
 
@@ -67,9 +67,10 @@ def label_cell(label: str) -> str:
     return label if _INTEGER.fullmatch(label) else text_cell(label)
 
 
-def answer_cell(question: Question, answer: Answer) -> str | float | None:
+def answer_cell(answer: Answer) -> str | float | None:
+    """An answer to a choice or number question, or a subscale's score."""
     if isinstance(answer, str):
-        return label_cell(answer) if question.kind == "choice" else text_cell(answer)
+        return label_cell(answer)
     return int(answer) if answer is not None and float(answer).is_integer() else answer
 
 

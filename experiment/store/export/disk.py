@@ -5,7 +5,7 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -13,14 +13,20 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from pydantic import BaseModel, ValidationError
 
 from experiment.errors import InputError
-from experiment.store.export.psych_ds import Content
+from experiment.files.writing import FileKind, atomic_write, move_into_place
+from experiment.store.export.kinds import MANIFEST, RATINGS_IN_DATASET, Origin, ratings_table, zipped_dataset
+from typing import TextIO
 from experiment.version import __version__
 
 FORMAT = 1
-MANIFEST = "melodylab-export.json"
+
+Content = str | bytes | Callable[[TextIO], None]  # or a function that writes it
+Files = Iterable[tuple[str, Content]]  # by path within the dataset
 
 
 class Listed(BaseModel, frozen=True):
+    """A file that an export wrote."""
+
     path: str
     sha256: str
 
@@ -35,19 +41,17 @@ class Manifest(BaseModel):
 
 
 @contextmanager
-def workspace(target: Path) -> Iterator[Path]:
-    """A private folder on the target's file system, removed on leaving."""
-    home = target if target.is_dir() else target.parent
-    prefix = f".{target.name[:100]}.melodylab-"
-    home.mkdir(parents=True, exist_ok=True)
-    # What a killed export left behind may hold the data of somebody since erased.
-    for left in home.glob(f"{glob.escape(prefix)}*.part"):
-        shutil.rmtree(left, ignore_errors=True)
-    with tempfile.TemporaryDirectory(".part", prefix, home) as folder:
-        yield Path(folder)
+def writing(kind: FileKind, path: Path) -> Iterator[Path]:
+    """As `FileKind.writing`, but what a killed export left behind is deleted too."""
+    kind.check(path)
+    with _workspace(path) as folder:
+        (unfinished := folder / "file").touch()
+        yield unfinished
+        move_into_place(unfinished, path.resolve())
 
 
 def write_file(path: Path, content: Content) -> Path:
+    """Write a file that is not yet in its final place."""
     path.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(content, str | bytes):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -57,47 +61,69 @@ def write_file(path: Path, content: Content) -> Path:
     return path
 
 
-def write_folder(folder: Path, study: str, files: Iterable[tuple[str, Content]]) -> Manifest:
+def write_zip(path: Path, origin: Origin, files: Files) -> None:
+    """Write a dataset as one archive."""
+    with writing(zipped_dataset(origin), path) as unfinished:
+        ready = unfinished.with_name("dataset")
+        _write_all(ready, origin.study, files)
+        with ZipFile(unfinished, "w", ZIP_DEFLATED, compresslevel=3) as archive:
+            for file in sorted(filter(Path.is_file, ready.rglob("*"))):
+                archive.write(file, file.relative_to(ready))
+
+
+def write_folder(path: Path, origin: Origin, files: Files) -> None:
+    """Write a dataset into a folder. It replaces an earlier export's files, and no others."""
+    target = path.resolve()
+    earlier = _earlier_files(target, origin.study)
+    for table in target.glob(RATINGS_IN_DATASET):
+        ratings_table(origin).check(table)
+    with _workspace(target) as folder:
+        manifest = _write_all(ready := folder / "dataset", origin.study, files)
+        if not target.exists():  # a new dataset appears all at once
+            _swap_in(ready, manifest, folder / "whole", earlier)
+            (folder / "whole").rename(target)
+        else:
+            _swap_in(ready, manifest, target, earlier)
+
+
+@contextmanager
+def _workspace(path: Path) -> Iterator[Path]:
+    """A private folder on the path's file system, removed on leaving."""
+    target = path.resolve()
+    home = target if target.is_dir() else target.parent
+    prefix = f".{target.name[:50]}.melodylab-"
+    home.mkdir(parents=True, exist_ok=True)
+    # What a killed export left behind may hold the data of somebody since erased.
+    for left in home.glob(f"{glob.escape(prefix)}*.part"):
+        shutil.rmtree(left, ignore_errors=True)
+    with tempfile.TemporaryDirectory(".part", prefix, home) as folder:
+        yield Path(folder)
+
+
+def _write_all(folder: Path, study: str, files: Files) -> Manifest:
     listed = [Listed(path=name, sha256=_hash(write_file(folder / name, c))) for name, c in files]
     manifest = Manifest(study=study, files=listed)
     write_file(folder / MANIFEST, manifest.model_dump_json(indent=2))
     return manifest
 
 
-def zip_folder(folder: Path, path: Path) -> Path:
-    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=3) as archive:
-        for file in sorted(filter(Path.is_file, folder.rglob("*"))):
-            archive.write(file, file.relative_to(folder))
-    return path
-
-
-def place_file(ready: Path, target: Path) -> None:
-    _sync(ready)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    ready.replace(target)
-
-
-def place_folder(ready: Path, manifest: Manifest, target: Path) -> None:
-    """Replaces an earlier export's files, and leaves all others alone."""
-    if not target.exists():
-        for file in filter(Path.is_file, ready.rglob("*")):
-            _sync(file)
-        ready.rename(target)
-        return
-    earlier, new = _earlier_files(target, manifest.study), {file.path for file in manifest.files}
+def _swap_in(ready: Path, manifest: Manifest, target: Path, earlier: list[Listed]) -> None:
+    new = {file.path for file in manifest.files}
     stale = {file.path for file in earlier} - new
     for name in sorted(new | stale):
         _require_replaceable(target, name, earlier)
     # While the files are swapped, both sets are listed, so that the next export can finish the job.
     both = manifest.model_copy(update={"files": earlier + manifest.files})
-    place_file(write_file(ready.parent / MANIFEST, both.model_dump_json()), target / MANIFEST)
+    with atomic_write(target / MANIFEST) as unfinished:
+        write_file(unfinished, both.model_dump_json())
     for name in new:
-        place_file(ready / name, target / name)
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        move_into_place(ready / name, target / name)
     for name in stale:
         (target / name).unlink(missing_ok=True)
         with suppress(OSError):  # it is not empty
             (target / name).parent.rmdir()
-    place_file(ready / MANIFEST, target / MANIFEST)
+    move_into_place(ready / MANIFEST, target / MANIFEST)
 
 
 def _earlier_files(folder: Path, study: str) -> list[Listed]:
@@ -129,9 +155,3 @@ def _require_replaceable(folder: Path, name: str, earlier: list[Listed]) -> None
 def _hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _sync(path: Path) -> None:
-    """Or a power cut could leave an empty file under the final name."""
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())

@@ -1,21 +1,39 @@
-"""An export from start to end: a ratings table or a whole dataset, and the file for payment."""
+"""An export from start to end: a ratings table or a whole dataset, and the private files."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from experiment.errors import InputError
+from experiment.files.writing import FileKind
 from experiment.store.database import snapshot
-from experiment.store.export import disk
-from experiment.store.export.psych_ds import dataset_files
-from experiment.store.export.ratings_table import write_ratings
+from experiment.store.export import disk, kinds, private, tables
+from experiment.store.export.dataset import ModelsScript, dataset_files
 from experiment.store.export.selection import Selection
-from experiment.store.export.tables import payments
 from experiment.store.models import Source
 
 _OTHER_FORMATS = {
     ".xlsx", ".xls", ".ods", ".tsv", ".txt", ".json", ".sav", ".rds", ".parquet", ".gz", ".tar",
 }  # fmt: skip
+
+
+class Exported(NamedTuple):
+    """What an export held."""
+
+    ratings: int
+    raters: int
+    versions: list[int]  # those that the ratings come from
+    ratings_by_source: dict[Source, int]  # of all sources, exported or not
+    recruited: int  # people with a recruiter's ID
+    with_typed_text: int  # runs with a typed answer or a note
+
+
+class _Private(NamedTuple):
+    path: Path
+    kind: FileKind
+    table: Callable[[Selection], tables.Table]
 
 
 def export_study(
@@ -25,82 +43,63 @@ def export_study(
     source: Source = "participant",
     version: int | None = None,
     recruiter_ids: Path | None = None,
-) -> list[str]:
-    """Writes a .csv, a .zip or a folder, all from one moment. Returns what to tell the user."""
-    _check_paths(out, recruiter_ids)
-    target, suffix = out.resolve(), out.suffix.lower()
-    with ExitStack() as stack:
-        with snapshot():
-            selection = Selection(name, source, version)
-            messages = _messages(selection, out)
-            work = stack.enter_context(disk.workspace(target))
-            ready = work / "export"
-            if suffix == ".csv":
-                disk.write_file(ready, partial(write_ratings, selection=selection))
-            else:
-                manifest = disk.write_folder(ready, selection.name, dataset_files(selection))
-            if recruiter_ids:
-                table = payments(selection)
-                private = stack.enter_context(disk.workspace(recruiter_ids.resolve())) / "ids"
-                disk.write_file(private, table.write).chmod(0o600)
-                people = _counted(len(list(table.rows)), "recruiter ID")
-                messages.append(f"Wrote {people} to {recruiter_ids}. Do not publish that file.")
+    typed_text: Path | None = None,
+    models_script: ModelsScript | None = None,
+) -> Exported:
+    """Write a study's data as it is at one moment. If anything fails, no file is changed.
 
-        if suffix == ".csv":
-            disk.place_file(ready, target)
-        elif suffix == ".zip":
-            disk.place_file(disk.zip_folder(ready, work / "zip"), target)
-        else:
-            disk.place_folder(ready, manifest, target)
-        if recruiter_ids:
-            disk.place_file(private, recruiter_ids.resolve())
-    return messages
+    `out` is a .csv file for the ratings table, or a folder or a .zip file for the dataset.
+    `recruiter_ids` and `typed_text` are .csv files for what may not be published.
+    `models_script` gives the text of the dataset's R script, which the store cannot work out.
+    """
+    wanted = (
+        (recruiter_ids, kinds.PAYMENTS, private.payments),
+        (typed_text, kinds.TYPED_TEXT, private.typed_text),
+    )
+    private_files = [_Private(path, kind, table) for path, kind, table in wanted if path]
+    _check_private(private_files, out)
+    # The private files are moved into place last, when the stack unwinds.
+    with ExitStack() as files, snapshot():
+        selection = Selection(name, source, version)
+        for path, kind, table in private_files:
+            unfinished = files.enter_context(disk.writing(kind, path))
+            unfinished.chmod(0o600)
+            disk.write_file(unfinished, table(selection).write)
+        _write(out, selection, models_script)
+        return Exported(
+            ratings=selection.ratings,
+            raters=sum(run.rated > 0 for run in selection.runs),
+            versions=sorted({run.version.number for run in selection.runs if run.rated}),
+            ratings_by_source=selection.ratings_by_source(),
+            recruited=len(private.recruited(selection)),
+            with_typed_text=len(private.with_typed_text(selection)),
+        )
 
 
-def _check_paths(out: Path, recruiter_ids: Path | None) -> None:
-    suffix = out.suffix.lower()
-    if suffix in (".csv", ".zip"):
-        _require_no_folder(out)
-    elif not out.is_dir() and (out.exists() or suffix in _OTHER_FORMATS or str(out) == "-"):
+def _write(out: Path, selection: Selection, models_script: ModelsScript | None) -> None:
+    suffix, origin = out.suffix.lower(), kinds.Origin(selection.name, selection.source)
+    files = dataset_files(selection, models_script)
+    if suffix == ".csv":
+        with disk.writing(kinds.ratings_table(origin), out) as unfinished:
+            disk.write_file(unfinished, tables.ratings(selection).write)
+    elif suffix == ".zip":
+        disk.write_zip(out, origin, files)
+    elif out.is_dir() or not (out.exists() or suffix in _OTHER_FORMATS or str(out) == "-"):
+        disk.write_folder(out, origin, files)
+    else:
         raise InputError(f"Cannot export to {out}. Name a .csv file, a .zip file or a folder.")
-    if recruiter_ids is None:
-        return
-    if recruiter_ids.suffix.lower() != ".csv":
-        raise InputError(f"{recruiter_ids}: the file of recruiter IDs must end in .csv.")
-    _require_no_folder(recruiter_ids)
-    private = recruiter_ids.resolve()
-    if private.is_relative_to(out.resolve()) or any(
-        (folder / disk.MANIFEST).exists() for folder in private.parents
-    ):
-        raise InputError(
-            f"{recruiter_ids}: recruiter IDs must stay out of what you publish. "
-            "Name a file of their own, outside the dataset."
-        )
 
 
-def _require_no_folder(path: Path) -> None:
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a file that can be replaced. Choose another name.")
-
-
-def _messages(selection: Selection, out: Path) -> list[str]:
-    source = "" if selection.source == "participant" else f"{selection.source} "
-    ratings = _counted(selection.ratings, f"{source}rating")
-    raters = _counted(sum(run.rated > 0 for run in selection.runs), "participant")
-    form = "" if out.suffix.lower() == ".csv" else ", as a Psych-DS dataset"
-    messages = [f"Wrote {ratings} by {raters} of {selection.name} to {out}{form}."]
-    if not selection.ratings:
-        others = selection.ratings_by_source().items()
-        found = " and ".join(f"{count:,} with --source {other}" for other, count in others)
-        advice = f"There are {found}." if found else "No other source has any."
-        messages.append(f"There are no {selection.source} ratings yet. {advice}")
-    if len(numbers := {run.version.number for run in selection.runs if run.rated}) > 1:
-        messages.append(
-            f"They come from versions {', '.join(map(str, sorted(numbers)))} of the design; "
-            "--study-version exports one."
-        )
-    return messages
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+def _check_private(files: list[_Private], out: Path) -> None:
+    taken = [out.resolve()]
+    for path, kind, _ in files:
+        if path.suffix.lower() != ".csv":
+            raise InputError(f"{path} is to be {kind.name}, so its name must end in .csv.")
+        place = path.resolve()
+        in_a_dataset = any((folder / kinds.MANIFEST).exists() for folder in place.parents)
+        if in_a_dataset or any(map(place.is_relative_to, taken)):
+            raise InputError(
+                f"{path} is to be {kind.name}, which must stay out of what you publish. "
+                "Name a file of its own, outside the dataset."
+            )
+        taken.append(place)
