@@ -6,6 +6,17 @@ const audio = new Audio();
 /** @type {Element | null} */
 let playing = null;
 
+/** @type {((url: string) => Promise<Blob>) | null} */
+let fetchSound = null;
+
+/**
+ * For a page whose sounds cannot be had by their address alone.
+ * @param {(url: string) => Promise<Blob>} fetcher
+ */
+export function fetchSoundsWith(fetcher) {
+  fetchSound = fetcher;
+}
+
 function stop() {
   audio.pause();
   playing?.setAttribute("aria-pressed", "false");
@@ -22,8 +33,12 @@ document.addEventListener("click", async ({ target }) => {
   if (again) return;
   playing = button;
   button.setAttribute("aria-pressed", "true");
-  audio.src = button.getAttribute("data-sound") ?? "";
+  const url = button.getAttribute("data-sound") ?? "";
   try {
+    const fetched = fetchSound && (await fetchSound(url));
+    if (playing !== button) return; // stopped meanwhile
+    URL.revokeObjectURL(audio.src);
+    audio.src = fetched ? URL.createObjectURL(fetched) : url;
     await audio.play();
   } catch (error) {
     if (error instanceof DOMException && error.name === "AbortError") return; // stopped meanwhile

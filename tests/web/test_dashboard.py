@@ -67,7 +67,7 @@ def test_progress_counts_each_kind_of_run_and_keeps_sources_apart(site, database
         "Completed 3 Under way 1 Dropped out 2 Flagged 2 Excluded 1 Median time 12 min",
         "2 of the target of 9",
         "The quickest took 10 min and the slowest 1 h 10 min",
-        "Instructions 1 Rating 1",
+        "Instructions 1 Trials 1",
         "One rating throughout 1",
         "Very fast answers 1",
         f"{participant(site, 7)} Under way 1 of 8",

@@ -76,8 +76,7 @@ class Scope:
     @cached_property
     def factors(self) -> list[str]:
         """The names of the factors on which this version's participants differ."""
-        cells = [cell._asdict() for cell in plan_of(self.version).cells]
-        return [name for name in cells[0] if len({cell[name] for cell in cells}) > 1]
+        return [name for name, levels in plan_of(self.version).factors.items() if len(levels) > 1]
 
     @cached_property
     def _tallies(self) -> dict[tuple[int, Source], Tally]:

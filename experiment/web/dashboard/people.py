@@ -21,6 +21,7 @@ from experiment.store.people import (
     trials_of,
 )
 from experiment.store.progress import Progress, standings
+from experiment.store.studies import plan_of
 from experiment.store.tokens import reissue_token
 from experiment.web.dashboard.jobs import clear_leftovers
 from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint, typed
@@ -73,6 +74,8 @@ def person(row: int) -> str:
         person=found[0],
         run=run,
         trials=trials_of(run),
+        stimuli=plan_of(run.version).stimuli,
+        labels=dict(run.version.study.choices),
         headphone_tests=TESTS,
         max_reason_length=MAX_REASON_LENGTH,
     )

@@ -14,7 +14,9 @@ from experiment.errors import InputError
 from experiment.store.changes import Preview
 from experiment.store.installing import install, preview_install
 from experiment.study_file.checking import HIGH_VIF, check_study
-from experiment.study_file.loading import StudyFile, load_upload
+from experiment.study_file.loading import StudyFile, load_upload, published_files
+from experiment.store.sounds import banks_of
+from experiment.store.studies import all_versions
 from experiment.web.dashboard.jobs import job
 from experiment.web.dashboard.pages import new_blueprint, typed
 
@@ -40,7 +42,7 @@ def page() -> str:
 def receive() -> ResponseReturnValue:
     """Check a study and show what it would change. Start it once exactly that is confirmed."""
     with job():  # for its place: loading and mixing a large study is real work
-        study_file = load_upload(_files())
+        study_file = sent_study()
         preview = preview_install(study_file)
         seal = _seal(study_file, preview)
         confirmed = typed("checked") == seal
@@ -62,14 +64,29 @@ def _page(**check: object) -> str:
     return render_template("dashboard/upload.html", limit=LIMIT, max_bytes=MAX_BYTES, **check)
 
 
-def _files() -> dict[str, bytes]:
+def sent_study() -> StudyFile:
+    """The study in this request: uploaded files, or the editor's text with the files it names."""
     sent = [(file.filename, file) for file in request.files.getlist("files") if file.filename]
     files = {name: file.read() for name, file in sent}
-    if not files:
-        raise InputError("Choose a study file, with the files that it names.")
     if len(files) < len(sent):
         raise InputError("Two of the files have the same name. Upload a zip of the study's folder.")
-    return files
+    if "text" in request.form:
+        files = _stored_banks(typed("stored")) | files
+        files[typed("file_name")] = typed("text").encode()
+    if not files:
+        raise InputError("Choose a study file, with the files that it names.")
+    return load_upload(files)
+
+
+def _stored_banks(name: str) -> dict[str, bytes]:
+    """The text of a stored study names its note banks, which only the instance has."""
+    versions = [version for version in all_versions() if version.name == name]
+    return {
+        file: data
+        for version in reversed(versions)
+        for file, data in published_files(version.study, banks_of(version)).items()
+        if file.endswith(".bank")
+    }
 
 
 def _seal(study_file: StudyFile, preview: Preview) -> str:
