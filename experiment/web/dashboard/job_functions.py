@@ -9,19 +9,21 @@ from typing import TYPE_CHECKING, NamedTuple
 from experiment.design.study import Study
 
 if TYPE_CHECKING:
-    from experiment.analysis.ratings import Ratings
+    from experiment.analysis.tables.responses import Responses
     from experiment.store.models import Source
 
 
-class StoredRatings(NamedTuple):
-    """One source's ratings of a study in an instance, in one version or in all."""
+class StoredAnswers(NamedTuple):
+    """One source's answers to a study in an instance, in one version or in all."""
 
     instance: Path
     study: str
     source: "Source"
     version: int | None
 
-    def export(self, out: Path, *, recruiter_ids: Path | None = None) -> None:
+    def export(
+        self, out: Path, *, recruiter_ids: Path | None = None, typed_text: Path | None = None
+    ) -> None:
         """Write them as `melodylab export` does."""
         from experiment.store.export.exporting import export_study
         from experiment.store.instance import opened
@@ -33,51 +35,51 @@ class StoredRatings(NamedTuple):
                 source=self.source,
                 version=self.version,
                 recruiter_ids=recruiter_ids,
+                typed_text=typed_text,
             )
 
-    def read(self) -> "Ratings":
+    def read(self) -> "Responses":
         """Read them from a dataset, so that results equal those from a downloaded one."""
-        from experiment.analysis.ratings import read_ratings
+        from experiment.analysis.ratings import read_responses
 
         self.export(dataset := Path("dataset"))
-        return read_ratings(dataset)
+        return read_responses(dataset, name=f"Version {self.version} of {self.study}")
 
 
-class SimulatedRatings(NamedTuple):
-    """Ratings that are simulated for one report, and never stored."""
+class SimulatedAnswers(NamedTuple):
+    """Answers that are simulated for one report, and never stored."""
 
     study: Study
+    plan_json: str
     listeners: int
     seed: int
 
-    def read(self) -> "Ratings":
+    def read(self) -> "Responses":
         """Simulate them and read them."""
-        from experiment.analysis.ratings import read_ratings
-        from experiment.analysis.simulation import simulate_table
-        from experiment.files.csv_writing import write_csv
+        from experiment.analysis.ratings import read_responses
+        from experiment.analysis.simulation import write_simulated
+        from experiment.design.plan import Plan
 
-        table = Path("simulated.csv")
-        with table.open("w", encoding="utf-8", newline="") as file:
-            write_csv(file, *simulate_table(self.study, self.listeners, self.seed))
-        return read_ratings(table)
-
-
-def fit_ratings(
-    ratings: StoredRatings | SimulatedRatings, predictors: list[str]
-) -> tuple[str, str]:
-    """Fit the ratings, and return the text of the report and of the model file."""
-    from experiment.analysis.fitting import fit
-    from experiment.analysis.report.pages import fit_report
-
-    result = fit(ratings.read(), predictors)
-    return fit_report(result), result.model().to_json()
+        plan, table = Plan.from_json(self.study, self.plan_json), Path("simulated.csv")
+        write_simulated(plan, self.listeners, self.seed, table)
+        return read_responses(table, name=f"The simulation of {self.study.name}")
 
 
-def evaluate_model(ratings: StoredRatings | SimulatedRatings, model_file: str) -> str:
-    """Score a model, given as its file's text, against the ratings, and return the report."""
-    from experiment.analysis.evaluation import evaluate
-    from experiment.analysis.report.pages import evaluation_report
+Answers = StoredAnswers | SimulatedAnswers
+
+
+def fit_answers(answers: Answers, predictors: list[str]) -> tuple[str, str | None]:
+    """Analyse the answers. Return the report's text, and the model file's if there is a model."""
+    from experiment.analysis.tasks import fit
+
+    result = fit(answers.read(), predictors or None)
+    return result.report(), result.model().to_json() if result.has_model else None
+
+
+def evaluate_model(answers: Answers, model_file: str) -> str:
+    """Score a model, given as its file's text, against the answers, and return the report."""
+    from experiment.analysis.tasks import evaluate
     from experiment.measures.measures import model_from_json
 
     model = model_from_json(model_file.encode())
-    return evaluation_report(evaluate(ratings.read(), model))
+    return evaluate(answers.read(), [model]).report()

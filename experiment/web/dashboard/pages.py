@@ -99,6 +99,12 @@ class Scope:
             del query["version"]
         return url_for(endpoint, name=self.version.name, **query)
 
+    def file_stem(self, *, one_version: bool = True) -> str:
+        """The start of a download's name, which says when its data is not the participants'."""
+        version = f"-v{self.version.number}" if one_version else ""
+        source = "" if self.source == "participant" else f"-{self.source}"
+        return self.version.name + version + source
+
     def render(self, template: str, **context: Any) -> str:
         """Render one of the dashboard's templates for this study."""
         context |= {"scope": self, "study": self.version.study, "sources": SOURCES}
