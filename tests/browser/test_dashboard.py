@@ -186,3 +186,61 @@ def test_a_double_click_on_erase_reports_one_success(page, live):
     page.get_by_label("To confirm").fill(page.locator("h2.code").inner_text())
     page.get_by_role("button", name="Erase for good").dblclick()
     expect(page.locator("#messages")).to_have_text("The participant's data is erased.")
+
+
+def test_a_study_is_designed_in_the_page_and_no_edit_is_lost(page, live):
+    page.get_by_role("link", name="Design a study").click()
+    assert_usable_by_all(page)
+    page.locator("dt a").first.click()
+    field, text = page.get_by_label("The study file"), 'name = "drafted"\n' + tiny()
+    expect(page.get_by_text("has no mistakes")).to_be_visible(timeout=30_000)
+
+    field.fill(f"temp0 = 90\n{text}")
+    expect(page.get_by_role("alert")).to_contain_text("line 1")
+    page.reload()
+    expect(field).to_have_value(f"temp0 = 90\n{text}")
+    field.fill(text)
+    expect(page.locator("#preview")).to_contain_text("drafted has no mistakes")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert page.locator("li img").first.evaluate("i => i.decode().then(() => i.naturalWidth)") > 50
+    assert_usable_by_all(page)
+
+    button = page.get_by_role("button", name="Play major1_note2_up1_t0")
+    with page.expect_response("**/design/sound*"):
+        button.click()
+    expect(button).to_have_attribute("aria-pressed", "false")  # it played to its end
+    assert page.locator("#toast").inner_text() == ""
+    with page.expect_download() as download:
+        press(page, "Download the file")
+    assert download.value.suggested_filename == "drafted.toml"
+    assert download.value.path().read_text(encoding="utf-8") == text
+
+    press(page, "Review and start")
+    press(page, "Start the study")
+    expect(page.get_by_role("heading", name="drafted", exact=True)).to_be_visible()
+    assert page.evaluate("localStorage.length") == 0
+
+
+def test_a_running_study_is_edited_in_the_page_and_reopened_by_a_decision(page, live):
+    live.add("edited", recruitment={"target": 1})
+    live.visitor("edited").start().finish()
+    visit(page, live, "studies/edited/")
+    page.get_by_role("link", name="Edit the study").click()
+    field = page.get_by_label("The study file")
+    field.fill(field.input_value().replace("target = 1\n", "target = 5\n"))
+    press(page, "Review and start")
+    expect(page.locator(".differences")).to_contain_text("recruitment.target")
+    assert_usable_by_all(page)
+    press(page, "Make these changes")
+    expect(page.get_by_role("alert")).to_contain_text("Tick the box")
+    page.get_by_label("Reopen this full study").check()
+    press(page, "Make these changes")
+    expect(page.get_by_text("1 of the target of 5")).to_be_visible()
+
+
+def test_edits_that_the_browser_cannot_keep_are_guarded(page, live):
+    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('blocked') }")
+    visit(page, live, "studies/tiny/edit")
+    page.get_by_label("The study file").press("#")
+    expect(page.get_by_text("cannot keep your edits")).to_be_visible()
+    assert not page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))")

@@ -5,14 +5,15 @@ import hashlib
 import json
 import re
 import runpy
+import tomllib
 import zipfile
 
 import pytest
 
 from experiment.audio.bank import SHIPPED
-from experiment.design.columns import COLUMNS
 from experiment.store.installing import install
 from experiment.study_file.loading import load_study, load_upload
+from tests.store.export.reading import files_of, rows_of, table
 from tests.support.studies import tiny
 
 QUESTIONS = [
@@ -20,32 +21,6 @@ QUESTIONS = [
     {"name": "hours", "kind": "number", "prompt": "Hours of listening?"},
     {"name": "hand", "kind": "choice", "prompt": "Which hand?", "choices": {"l": "Left", "r": "R"}},
 ]
-
-
-@pytest.fixture
-def export(site, melodylab, tmp_path):
-    def run(*options, out="dataset"):
-        out = tmp_path / out
-        result = melodylab("export", "tiny", "--out", out, "--instance", site.folder, *options)
-        assert result.exit_code == 0, result.output
-        return out
-
-    return run
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def table(dataset, name):
-    [path] = dataset.glob(f"data/*{name}_data.csv")
-    return rows_of(path)
-
-
-def files_of(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def test_everybody_who_consented_is_described(database, site, export):
@@ -69,7 +44,7 @@ def test_everybody_who_consented_is_described(database, site, export):
     done, left, silent = table(dataset, "participants")
     expected = {
         "status": "completed", "completed": "true", "trials_rated": "4", "flags": "",
-        "age": "23", "comment": answers["comment"], "hours": "1.5", "hand": "l",
+        "age": "23", "hours": "1.5", "hand": "l",
         "browser": "Firefox", "sample_rate": "44100", "huggins_score_1": "4",
         "huggins_score_2": "6", "antiphase_score_1": "", "consent_version": "B",
         "consented_at": "1970-01-02T00:00:00Z", "minutes": "1.5",
@@ -83,7 +58,8 @@ def test_everybody_who_consented_is_described(database, site, export):
     assert [row["rating"] for row in ratings] == ["2", "3", "4", "5", "2"]
     assert [row["age"] for row in ratings] == ["23"] * 4 + [""]
     assert ratings == site.exported()
-    assert list(ratings[0]) == list(COLUMNS)
+    assert [row["hand"] for row in ratings] == ["l"] * 4 + [""]
+    assert "comment" not in {*ratings[0], *done}
 
 
 def test_a_stimulus_has_the_hash_of_what_was_heard(site, export):
@@ -96,8 +72,8 @@ def test_a_stimulus_has_the_hash_of_what_was_heard(site, export):
 
 
 def test_it_meets_the_rules_of_psych_ds(site, melodylab, tmp_path):
-    site.add("my_own-study", questions=[{"name": "row_id", "kind": "text", "prompt": "Row?"}])
-    site.visitor("my_own-study").start({"row_id": "a"}).finish()
+    site.add("my_own-study", questions=[{"name": "row_id", "kind": "number", "prompt": "Row?"}])
+    site.visitor("my_own-study").start({"row_id": 1}).finish()
     dataset = tmp_path / "dataset"
     melodylab("export", "my_own-study", "--out", dataset, "--instance", site.folder)
 
@@ -131,7 +107,8 @@ def test_a_zip_holds_the_folders_files_with_their_hashes_and_a_format(site, expo
 
 def test_a_question_never_takes_a_built_in_column(site, export):
     names = ["rating", "answer_rating", "age", "browser"]
-    site.add(questions=[{"name": name, "kind": "text", "prompt": "Say?"} for name in names])
+    asked = {"kind": "choice", "prompt": "Say?", "choices": [f"my {name}" for name in names]}
+    site.add(questions=[{"name": name} | asked for name in names])
     site.visitor().start({name: f"my {name}" for name in names}).finish()
     dataset = export()
     [person] = table(dataset, "participants")
@@ -146,8 +123,8 @@ def test_a_question_never_takes_a_built_in_column(site, export):
 
 
 def test_every_version_comes_with_a_study_file_that_loads(site, export):
-    site.add(questions=QUESTIONS[:1])
-    site.visitor().start({"comment": "first"}).finish()
+    site.add(questions=QUESTIONS[2:])
+    site.visitor().start({"hand": "l"}).finish()
     files = {"tiny.toml": tiny(tempo=300, bank="own.bank").encode()}
     with site.inside():
         install(load_upload(files | {"own.bank": SHIPPED.read_bytes()}))
@@ -157,10 +134,11 @@ def test_every_version_comes_with_a_study_file_that_loads(site, export):
     dataset = export()
     assert load_study(str(dataset / "materials/version-1/version-1.toml")).study.tempo == 400
     for path in ("study.toml", "materials/version-2/version-2.toml"):
-        study, bank = load_study(str(dataset / path))
-        assert (study.tempo, bank == SHIPPED.read_bytes()) == (300, True)
+        loaded = load_study(str(dataset / path))
+        assert loaded.study.tempo == 300
+        assert list(loaded.banks.values()) == [SHIPPED.read_bytes()]
     people = table(dataset, "participants")
-    assert [(row["study_version"], row["comment"]) for row in people] == [("1", "first"), ("2", "")]
+    assert [(row["study_version"], row["hand"]) for row in people] == [("1", "l"), ("2", "")]
 
     first = export("--study-version", 1)
     assert {row["study_version"] for row in table(first, "ratings")} == {"1"}
@@ -169,8 +147,9 @@ def test_every_version_comes_with_a_study_file_that_loads(site, export):
 
 @pytest.mark.parametrize("people", [0, 2])
 def test_its_script_loads_it_in_pandas(site, export, monkeypatch, people):
-    site.add(questions=QUESTIONS)
-    typed = ["=1+1", "NA"][:people]
+    choices = ["=1+1", "NA"]
+    site.add(questions=[{"name": "comment", "kind": "choice", "prompt": "Say?", "choices": choices}])
+    typed = choices[:people]
     for comment in typed:
         site.visitor().start({"comment": comment}).finish()
     site.sql("UPDATE runs SET excluded = true WHERE id = 2")
@@ -186,4 +165,45 @@ def test_simulated_ratings_are_called_simulated(site, export):
     site.visitor().start(source="simulated", pilot_token=site.pilot_token).finish()
     dataset = export("--source", "simulated")
     for name in ("README.md", "dataset_description.json"):
-        assert "Simulated ratings, not human ones" in (dataset / name).read_text("utf-8")
+        assert "Simulated answers, not human ones" in (dataset / name).read_text("utf-8")
+
+
+@pytest.mark.parametrize("note", ["n/a", "none", "no", "."])
+def test_exclusion_is_a_fact_whatever_the_note(site, export, note):
+    site.add()
+    for _ in range(2):
+        site.visitor().start().finish()
+    site.sql("UPDATE runs SET excluded = (id = 1), exclusion_note = :note", note=note)
+    dataset = export()
+    for name in ("ratings", "participants"):
+        cells = dict.fromkeys((r["excluded"], r["excluded_reason"]) for r in table(dataset, name))
+        assert list(cells) == [("true", "excluded by the experimenter"), ("false", "")]
+
+
+def test_a_run_that_was_too_fast_is_flagged_and_excluded(site, export):
+    site.add()
+    site.visitor().start().finish()
+    site.sql("UPDATE runs SET too_fast = true")
+    [person] = table(export(), "participants")
+    assert (person["flags"], person["excluded"]) == ("too_fast", "true")
+
+
+def test_each_run_names_the_wording_that_it_saw(site, export):
+    for text in ("We have to play.", "We have to pray."):
+        site.add(text={"declined": text})
+        site.visitor().consent()
+    dataset = export()
+    files = [dataset / row["wording_file"] for row in table(dataset, "participants")]
+    seen = [tomllib.loads(file.read_text("utf-8"))["declined"] for file in files]
+    assert seen == ["We have to play.", "We have to pray."]
+
+
+def test_it_says_when_a_language_model_composed_the_standards(site, export):
+    site.add()
+    assert "language model" not in (export() / "README.md").read_text("utf-8")
+    standards = load_study("replication").study.model_dump(mode="json")["standards"]
+    site.add(standards=[{"notes": each["notes"], "key": each["key"]} for each in standards])
+    dataset = export()
+    for name in ("README.md", "dataset_description.json"):
+        said = (dataset / name).read_text("utf-8")
+        assert "7 of the 8 standards were composed by a language model" in said

@@ -3,7 +3,7 @@
 import json
 import random
 
-from tests.store.test_export_privacy import PROLIFIC, RECRUITMENT
+from tests.store.export.test_privacy import PROLIFIC, RECRUITMENT
 
 
 def test_a_table_a_folder_and_a_zip_give_one_fit_and_a_report_without_secrets(

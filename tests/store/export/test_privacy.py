@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from experiment.design.recruitment import Recruitment
 from experiment.store.credentials import secret
 from experiment.store.export.cells import Redactor, text_cell
-from tests.store.test_export_dataset import files_of, rows_of, table
+from tests.store.export.reading import files_of, rows_of, table
 
 RECRUITMENT = {
     "completion_code": "ALL-DONE-77",
@@ -33,13 +33,14 @@ def test_no_secret_is_exported_even_where_somebody_typed_it(site, melodylab, tmp
         text={"declined": "Your code is ALL-DONE-77"},
     )
     visitor = site.visitor()
-    typed = f"I am {PROLIFIC['recruiter_id']}. See /s/tiny#run={visitor.token}"
+    typed = f"I am {PROLIFIC['recruiter_id'].upper()}. See /s/tiny#run={visitor.token}"
     visitor.start({"comment": typed}, **PROLIFIC).finish()
     pilot_link = f"/s/tiny?pilot={site.pilot_token}"
     site.visitor().start({"comment": pilot_link}, via="sona", recruiter_id="lab.id-4417").finish()
-    site.sql("UPDATE runs SET excluded = true, exclusion_note = 'Same as lab.id-4417' WHERE id = 1")
+    site.sql("UPDATE runs SET excluded = true, exclusion_note = 'Same as LAB.ID-4417' WHERE id = 1")
     for out in ("out/dataset", "out/ratings.csv"):
-        melodylab("export", "tiny", "--out", tmp_path / out, "--instance", site.folder)
+        options = ["--out", tmp_path / out, "--typed-text", tmp_path / "out/typed.csv"]
+        assert melodylab("export", "tiny", *options, "--instance", site.folder).exit_code == 0
 
     with site.inside():
         secrets = [secret("password"), secret("session_key"), site.pilot_token, visitor.token]
@@ -48,9 +49,24 @@ def test_no_secret_is_exported_even_where_somebody_typed_it(site, melodylab, tmp
         secrets += run.values()
     files = files_of(tmp_path / "out")
     assert [(s, name) for s in secrets for name, data in files.items() if s.encode() in data] == []
-    person = table(tmp_path / "out/dataset", "participants")[0]
+    person = rows_of(tmp_path / "out/typed.csv")[0]
     assert person["comment"] == "I am [removed]. See /s/tiny#run=[removed]"
-    assert person["excluded_reason"] == "Same as [removed]"
+    assert person["exclusion_note"] == "Same as [removed]"
+
+
+def test_typed_answers_and_notes_come_only_in_a_file_of_their_own(site, melodylab, tmp_path):
+    site.add(questions=COMMENT)
+    site.visitor().start({"comment": "I am Ada Quill"}).finish()
+    site.visitor().start({}).finish()
+    site.sql("UPDATE runs SET excluded = true, exclusion_note = 'Quill phoned' WHERE id = 1")
+    command, typed = ["export", "tiny", "--instance", site.folder, "--out"], tmp_path / "typed.csv"
+    assert "1 participant are left out" in melodylab(*command, tmp_path / "out/a.csv").stderr
+    melodylab(*command, tmp_path / "out/dataset", "--typed-text", typed)
+    assert [name for name, data in files_of(tmp_path / "out").items() if b"Quill" in data] == []
+    [row] = rows_of(typed)
+    assert (row["comment"], row["exclusion_note"]) == ("I am Ada Quill", "Quill phoned")
+    assert row["participant"] == site.runs()[0].participant
+    assert typed.stat().st_mode & 0o077 == 0
 
 
 def test_ordinary_words_are_not_taken_for_codes():
@@ -100,11 +116,13 @@ def test_typed_text_is_guarded_in_both_tables(site, melodylab, tmp_path):
     site.visitor().start({"comment": "=HYPERLINK(A1)", "years": "1-2"}).finish()
     site.visitor().start({"comment": "007", "years": "-1"})
     site.sql("UPDATE runs SET excluded = true, exclusion_note = '@SUM(A1)'")
-    melodylab("export", "tiny", "--out", tmp_path / "dataset", "--instance", site.folder)
+    options = ["--out", tmp_path / "dataset", "--typed-text", tmp_path / "typed.csv"]
+    melodylab("export", "tiny", *options, "--instance", site.folder)
+    typed = rows_of(tmp_path / "typed.csv")
     people = table(tmp_path / "dataset", "participants")
-    assert [row["comment"] for row in people] == ["'=HYPERLINK(A1)", "'007"]
+    assert [row["comment"] for row in typed] == ["'=HYPERLINK(A1)", "'007"]
     assert [row["years"] for row in people] == ["'1-2", "-1"]
-    assert site.exported()[0]["excluded_reason"] == "'@SUM(A1)"
+    assert typed[0]["exclusion_note"] == "'@SUM(A1)"
 
 
 @pytest.mark.parametrize(

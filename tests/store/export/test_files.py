@@ -8,7 +8,7 @@ import pytest
 
 from experiment.store.erasure import erase
 from experiment.store.export import disk, exporting, tables
-from tests.store.test_export_dataset import files_of, table
+from tests.store.export.reading import files_of, table
 
 
 @pytest.fixture
@@ -57,10 +57,10 @@ def test_a_rating_that_arrives_mid_export_is_in_no_table(
     visitor, dataset_files = site.visitor().start(), exporting.dataset_files
     visitor.rate(1, 1)
 
-    def rate_then_go_on(selection):
+    def rate_then_go_on(*arguments):
         with ThreadPoolExecutor(1) as pool:
             pool.submit(visitor.finish).result()
-        return dataset_files(selection)
+        return dataset_files(*arguments)
 
     monkeypatch.setattr(exporting, "dataset_files", rate_then_go_on)
     assert "Wrote 1 rating by 1 participant of tiny" in export("dataset").stderr
@@ -120,6 +120,27 @@ def test_another_studys_dataset_is_not_replaced(site, export):
     assert "holds the study tiny" in export("dataset", study="other").stderr
 
 
+@pytest.mark.parametrize("out", ["ratings.csv", "dataset.zip", "dataset"])
+def test_participants_answers_are_replaced_only_by_their_own(site, export, tmp_path, out):
+    site.add("other")
+    site.visitor().start().finish()
+    site.visitor().start(source="pilot", pilot_token=site.pilot_token).finish()
+    assert export(out, "--source", "pilot").exit_code == 0
+    assert export(out).exit_code == export(out).exit_code == 0
+    before = files_of(tmp_path / "out")
+    assert export(out, "--source", "pilot").exit_code == export(out, study="other").exit_code == 1
+    assert files_of(tmp_path / "out") == before
+
+
+@pytest.mark.parametrize("name", ["mine.csv", "mine.zip"])
+@pytest.mark.parametrize("option", [None, "--recruiter-ids", "--typed-text"])
+def test_a_file_of_another_kind_is_never_replaced(export, tmp_path, name, option):
+    (mine := tmp_path / "out" / name).write_text("standard,comparison,rating\nC4,D4,3\n")
+    before = files_of(tmp_path / "out")
+    assert (export("new.csv", option, mine) if option else export(name)).exit_code == 1
+    assert files_of(tmp_path / "out") == before
+
+
 def full_disk(*_):
     raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -131,7 +152,7 @@ def test_a_failed_export_changes_nothing(site, export, tmp_path, monkeypatch, ou
         export(out)
     before = files_of(tmp_path / "out")
     site.visitor().start().finish()
-    monkeypatch.setattr(tables.Table, "write", full_disk)  # the ratings are written by then
+    monkeypatch.setattr(tables, "_rating_rows", lambda *_: map(full_disk, "x"))  # after the IDs
     result = export(out, "--recruiter-ids", tmp_path / "out/ids.csv")
     assert (result.exit_code, result.stderr) == (1, "Error: [Errno 28] No space left on device\n")
     assert files_of(tmp_path / "out") == before
@@ -143,10 +164,10 @@ def test_an_export_cut_off_while_swapping_files_is_mended_by_the_next(
 ):
     export("dataset")
     site.visitor().start().finish()
-    place = disk.place_file
+    place = disk.move_into_place
     with monkeypatch.context() as patch:
-        steps = iter([place] * 9)
-        patch.setattr(disk, "place_file", lambda *paths: next(steps, full_disk)(*paths))
+        steps = iter([place] * 5)
+        patch.setattr(disk, "move_into_place", lambda *paths: next(steps, full_disk)(*paths))
         assert export("dataset").exit_code == 1
     assert export("dataset").exit_code == 0
     assert len(table(tmp_path / "out/dataset", "ratings")) == 4

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from experiment.design.tasks import TASKS
+from tests.store.export.test_tasks import add_task
 from tests.support.experimenter import Experimenter, hidden_value, words
 
 STUDY = "/dashboard/studies/tiny"
@@ -266,3 +268,22 @@ def test_a_stimulus_is_served_in_byte_ranges_as_safari_needs(lab):
     whole, part = lab.get(sound).data, lab.get(sound, headers={"Range": "bytes=0-1"})
     assert (part.status_code, part.data) == (206, b"RI")
     assert part.headers["Content-Range"] == f"bytes 0-1/{len(whole)}"
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_every_page_shows_every_task(site, task):
+    add_task(site, task, between={"tempo": [300, 400]})
+    site.visitor().start().finish(lambda _: 2)
+    lab = Experimenter(site)
+    for page in ("participants", "results", "export", "edit"):
+        assert lab.get(f"{STUDY}/{page}").status_code == 200
+    [run] = site.runs()
+    counts = [f"{tempo} {int(tempo == run.assignment['tempo'])} 0" for tempo in (300, 400)]
+    assert f"Under way {' '.join(counts)}" in words(lab.get(f"{STUDY}/"))
+
+    answer = {"rating": "2", "same-different": "Different"}.get(task, "Melody 2")
+    assert re.search(rf" {answer} (right |wrong )?900 ", words(lab.get("/dashboard/runs/1")))
+    staves = re.findall(r'class="staff"[^>]* src="(.*?)"', lab.get(f"{STUDY}/stimuli").text)
+    assert len(staves) >= 3
+    for address in staves[:3]:
+        assert lab.get(html.unescape(address)).text.count('class="note"') == 4
