@@ -17,7 +17,7 @@ from experiment.store.export.disk import Content
 from experiment.store.export.selection import Selection
 from experiment.store.models import Version
 from experiment.store.sounds import banks_of
-from experiment.study_file.loading import published_files
+from experiment.study_file.publishing import STUDY_FILE, published_files
 from experiment.study_file.provenance import study_note
 from experiment.words import listed
 from experiment.version import __version__
@@ -66,7 +66,7 @@ def dataset_files(
 
 def _materials(selection: Selection) -> Iterator[tuple[str, Content]]:
     """The study files, and every text that participants read."""
-    yield from _study_files(selection, selection.main_version, "", "study.toml")
+    yield from _study_files(selection, selection.main_version, "", STUDY_FILE)
     if len(selection.versions) > 1:
         for version in selection.versions:
             name = f"version-{version.number}"
@@ -115,7 +115,7 @@ def _study_files(
 ) -> Iterator[tuple[str, Content]]:
     study = _without_secrets(version.study, selection.redact)
     for file, data in published_files(study, banks_of(version)).items():
-        yield folder + (name if file == "study.toml" else file), data
+        yield folder + (name if file == STUDY_FILE else file), data
 
 
 def _without_secrets(study: Study, redact: Callable[[str], str]) -> Study:

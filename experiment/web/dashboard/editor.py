@@ -16,8 +16,8 @@ from experiment.design.sounds import sound_of
 from experiment.design.stimulus import Part, Stimulus
 from experiment.store.studies import current_versions
 from experiment.study_file.checking import HIGH_VIF, check_study
-from experiment.study_file.loading import EXAMPLES, example_text
-from experiment.study_file.starter import starter_text
+from experiment.study_file.built_in import EXAMPLES, example_text
+from experiment.study_file.publishing import short_toml
 from experiment.web.dashboard.jobs import job
 from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint, typed
 from experiment.web.dashboard.stimuli import described_columns, families, staff
@@ -53,7 +53,7 @@ def example(name: str) -> Response:
 def existing(name: str) -> Response:
     """Edit a stored study. Nothing changes until the edit is reviewed and started."""
     version = Scope.chosen(name, request.args).version
-    return _editor(f"Edit {name}", name, starter_text(version.study), stored=name)
+    return _editor(f"Edit {name}", name, short_toml(version.study), stored=name)
 
 
 @blueprint.post("/design/check")

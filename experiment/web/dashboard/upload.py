@@ -14,7 +14,8 @@ from experiment.errors import InputError
 from experiment.store.changes import Preview
 from experiment.store.installing import install, preview_install
 from experiment.study_file.checking import HIGH_VIF, check_study
-from experiment.study_file.loading import StudyFile, load_upload, published_files
+from experiment.study_file.loading import StudyFile, load_upload
+from experiment.study_file.publishing import bank_files
 from experiment.store.sounds import banks_of
 from experiment.store.studies import all_versions
 from experiment.web.dashboard.jobs import job
@@ -84,8 +85,7 @@ def _stored_banks(name: str) -> dict[str, bytes]:
     return {
         file: data
         for version in reversed(versions)
-        for file, data in published_files(version.study, banks_of(version)).items()
-        if file.endswith(".bank")
+        for file, data in bank_files(version.study, banks_of(version)).items()
     }
 
 
