@@ -16,7 +16,7 @@ from experiment.design.sounds import sound_of
 from experiment.design.stimulus import Part, Stimulus
 from experiment.store.studies import current_versions
 from experiment.study_file.checking import HIGH_VIF, check_study
-from experiment.study_file.built_in import EXAMPLES, example_text
+from experiment.study_file.built_in import BUILT_IN, EXAMPLES, SHIPPED, example_text
 from experiment.study_file.publishing import short_toml
 from experiment.web.dashboard.jobs import job
 from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint, typed
@@ -35,13 +35,13 @@ blueprint = new_blueprint("editor", max_bytes=MAX_BYTES, max_files=limits.UPLOAD
 @blueprint.get("/design")
 def index() -> str:
     """Offer the examples and the instance's own studies to start from."""
-    return render_template("dashboard/design.html", examples=EXAMPLES, versions=current_versions())
+    return render_template("dashboard/design.html", examples=EXAMPLES, built_in=BUILT_IN, versions=current_versions())
 
 
 @blueprint.get("/design/examples/<name>")
 def example(name: str) -> Response:
-    """Start a new study from an example."""
-    if name not in EXAMPLES:
+    """Start a new study from an example or a built-in study."""
+    if name not in SHIPPED:
         abort(404, "There is no such example.")
     text, new_name = example_text(name), f"my-{name}"
     if "name" not in tomllib.loads(text):

@@ -79,7 +79,8 @@ def data_url(text: str) -> str:
 
 
 def _with_reports(scope: Scope, template: str, **context: object) -> Response:
-    page = scope.render(template, predictors=PREDICTORS.values(), **context)
+    labels = plan_of(scope.version).materials.labels.values()
+    page = scope.render(template, predictors=PREDICTORS.values(), labels=labels, **context)
     return Response(page, headers=policy_header(_REPORT_POLICY))
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from experiment.audio.bank import SHIPPED
 from experiment.store.installing import install
-from experiment.study_file.built_in import EXAMPLES
+from experiment.study_file.built_in import SHIPPED as STUDIES, example_text
 from experiment.study_file.loading import load_upload
 from tests.support.experimenter import Experimenter, hidden_value, words
 from tests.support.studies import tiny
@@ -24,12 +24,15 @@ def form_of(page):
     return {"text": text} | {name: hidden_value(page, name) for name in ("file_name", "stored")}
 
 
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", STUDIES)
 def test_each_example_opens_as_a_study_without_mistakes(site, example):
     lab = Experimenter(site)
     route = f"/dashboard/design/examples/{example}"
     assert f'href="{route}"' in lab.get("/dashboard/design").text
     draft = lab.post("/dashboard/design/check", **form_of(lab.get(route)))
+    if "tunes.zip" in example_text(example):
+        assert '"tunes.zip" is not among the uploaded files' in words(draft)
+        return
     assert f"my-{example} has no mistakes" in words(draft)
     assert "data:image/svg+xml" in draft.text
 
