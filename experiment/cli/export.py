@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import click
 
 from experiment.cli.options import instance_option, study_name
-
 from experiment.words import counted, listed
 
 if TYPE_CHECKING:

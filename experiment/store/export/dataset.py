@@ -17,10 +17,10 @@ from experiment.store.export.disk import Content
 from experiment.store.export.selection import Selection
 from experiment.store.models import Version
 from experiment.store.sounds import banks_of
-from experiment.study_file.publishing import STUDY_FILE, published_files
 from experiment.study_file.provenance import study_note
-from experiment.words import listed
+from experiment.study_file.publishing import STUDY_FILE, published_files
 from experiment.version import __version__
+from experiment.words import listed
 
 ModelsScript = Callable[[Plan], str]
 

@@ -2,20 +2,25 @@
 
 import glob
 import hashlib
-import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from pydantic import BaseModel, ValidationError
 
 from experiment.errors import InputError
 from experiment.files.writing import FileKind, atomic_write, move_into_place
-from experiment.store.export.kinds import MANIFEST, RATINGS_IN_DATASET, Origin, ratings_table, zipped_dataset
-from typing import TextIO
+from experiment.store.export.kinds import (
+    MANIFEST,
+    RATINGS_IN_DATASET,
+    Origin,
+    ratings_table,
+    zipped_dataset,
+)
 from experiment.version import __version__
 
 FORMAT = 1

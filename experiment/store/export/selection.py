@@ -26,7 +26,7 @@ class StoredStimulus(NamedTuple):
 
 
 class Selection:
-    """The runs to export. Make and use it inside `snapshot()`, as people may be rating meanwhile."""
+    """The runs to export. Make and use it inside `snapshot()`, as more may arrive meanwhile."""
 
     def __init__(self, name: str, source: Source, number: int | None = None) -> None:
         self.name, self.source = require_version(name).name, source

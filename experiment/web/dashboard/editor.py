@@ -15,11 +15,11 @@ from experiment.design import limits
 from experiment.design.sounds import sound_of
 from experiment.design.stimulus import Part, Stimulus
 from experiment.store.studies import current_versions
-from experiment.study_file.checking import HIGH_VIF, check_study
 from experiment.study_file.built_in import BUILT_IN, EXAMPLES, SHIPPED, example_text
+from experiment.study_file.checking import HIGH_VIF, check_study
 from experiment.study_file.publishing import short_toml
 from experiment.web.dashboard.jobs import job
-from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint, typed
+from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint
 from experiment.web.dashboard.stimuli import described_columns, families, staff
 from experiment.web.dashboard.upload import LIMIT, MAX_BYTES, sent_study
 from experiment.web.security import POLICY, policy_header
@@ -35,7 +35,9 @@ blueprint = new_blueprint("editor", max_bytes=MAX_BYTES, max_files=limits.UPLOAD
 @blueprint.get("/design")
 def index() -> str:
     """Offer the examples and the instance's own studies to start from."""
-    return render_template("dashboard/design.html", examples=EXAMPLES, built_in=BUILT_IN, versions=current_versions())
+    return render_template(
+        "dashboard/design.html", examples=EXAMPLES, built_in=BUILT_IN, versions=current_versions()
+    )
 
 
 @blueprint.get("/design/examples/<name>")

@@ -2,7 +2,17 @@
 
 from flask import Flask
 
-from experiment.web.dashboard import editor, exports, formats, jobs, people, results, stimuli, studies, upload
+from experiment.web.dashboard import (
+    editor,
+    exports,
+    formats,
+    jobs,
+    people,
+    results,
+    stimuli,
+    studies,
+    upload,
+)
 
 
 def add_dashboard(app: Flask) -> None:

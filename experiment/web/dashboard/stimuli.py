@@ -1,6 +1,7 @@
 """A study's stimuli, to read and to hear."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ def families(stimuli: Sequence[Stimulus]) -> list[Family]:
 
     def standard(stimulus: Stimulus) -> Part | None:
         parts = (part for part in stimulus.melodies if part.label == "standard")
-        return next((Part(part.label, part.notes, part.key_name) for part in parts), None)
+        return next((replace(part, marked=()) for part in parts), None)
 
     return [Family(part, list(members)) for part, members in groupby(stimuli, standard)]
 

@@ -13,11 +13,11 @@ from experiment.design import limits
 from experiment.errors import InputError
 from experiment.store.changes import Preview
 from experiment.store.installing import install, preview_install
+from experiment.store.sounds import banks_of
+from experiment.store.studies import all_versions
 from experiment.study_file.checking import HIGH_VIF, check_study
 from experiment.study_file.loading import StudyFile, load_upload
 from experiment.study_file.publishing import bank_files
-from experiment.store.sounds import banks_of
-from experiment.store.studies import all_versions
 from experiment.web.dashboard.jobs import job
 from experiment.web.dashboard.pages import new_blueprint, typed
 

@@ -10,5 +10,3 @@ def export(site, melodylab, tmp_path):
         return out
 
     return run
-
-

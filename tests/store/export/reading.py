@@ -16,5 +16,3 @@ def table(dataset, name):
 def files_of(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
-
-

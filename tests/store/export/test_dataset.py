@@ -148,7 +148,9 @@ def test_every_version_comes_with_a_study_file_that_loads(site, export):
 @pytest.mark.parametrize("people", [0, 2])
 def test_its_script_loads_it_in_pandas(site, export, monkeypatch, people):
     choices = ["=1+1", "NA"]
-    site.add(questions=[{"name": "comment", "kind": "choice", "prompt": "Say?", "choices": choices}])
+    site.add(
+        questions=[{"name": "comment", "kind": "choice", "prompt": "Say?", "choices": choices}]
+    )
     typed = choices[:people]
     for comment in typed:
         site.visitor().start({"comment": comment}).finish()

@@ -8,7 +8,8 @@ import pytest
 
 from experiment.audio.bank import SHIPPED
 from experiment.store.installing import install
-from experiment.study_file.built_in import SHIPPED as STUDIES, example_text
+from experiment.study_file.built_in import SHIPPED as STUDIES
+from experiment.study_file.built_in import example_text
 from experiment.study_file.loading import load_upload
 from tests.support.experimenter import Experimenter, hidden_value, words
 from tests.support.studies import tiny
