@@ -6,6 +6,7 @@ The server imports this module only to name the functions, so each imports its o
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from experiment.design.plan import Plan
 from experiment.design.study import Study
 
 if TYPE_CHECKING:
@@ -55,14 +56,11 @@ class SimulatedAnswers(NamedTuple):
     seed: int
 
     def read(self) -> "Responses":
-        """Simulate them and read them."""
-        from experiment.analysis.ratings import read_responses
-        from experiment.analysis.simulation import write_simulated
-        from experiment.design.plan import Plan
+        """Simulate them."""
+        from experiment.analysis.simulation import simulated_responses
 
-        plan, table = Plan.from_json(self.study, self.plan_json), Path("simulated.csv")
-        write_simulated(plan, self.listeners, self.seed, table)
-        return read_responses(table, name=f"The simulation of {self.study.name}")
+        plan = Plan.from_json(self.study, self.plan_json)
+        return simulated_responses(plan, self.listeners, self.seed)
 
 
 Answers = StoredAnswers | SimulatedAnswers

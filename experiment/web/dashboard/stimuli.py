@@ -51,12 +51,12 @@ def described_columns(plan: Plan) -> list[Column]:
     return [column for column in plan.stimulus_columns if column.name in filled - hidden]
 
 
-def staff(part: Part, *, marked: bool = True) -> str:
+def staff(part: Part, *, marked: bool) -> str:
     """One melody of a stimulus in staff notation, as SVG."""
     # verovio is large, and few servers need it.
-    from experiment.music.notation.engraving import staff_svg
+    from experiment.music.notation.engraving import NARROW, staff_svg
 
-    return staff_svg(part.melody, part.key, marked=part.marked if marked else ())
+    return staff_svg(part.melody, part.key, marked=part.marked if marked else (), width=NARROW)
 
 
 @blueprint.get("/studies/<name>/stimuli")

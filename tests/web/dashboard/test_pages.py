@@ -250,7 +250,7 @@ def test_every_stimulus_is_shown_with_its_predictors_notation_and_sound(site, la
     assert len(played) == 2 * 2 * 4 * 3 + 2
     assert sorted(played) == sorted(f"/audio/{row['sha256']}.wav" for row in stored)
     # G E D C becomes G F D C: one step up, from the third to a note outside the tonic chord.
-    codes = "Pitch distance 1 Pitch direction 1 Tonal stability −1"
+    codes = "Transposition 0 Pitch distance 1 Pitch direction 1 Tonal stability −1"
     assert f"major1_note2_up1_t0 {codes}" in words(pages[0])
     assert 'alt="2/4 G4 F4 D4 C4. Changed: note 2"' in pages[0].text
 
