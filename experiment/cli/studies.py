@@ -14,6 +14,7 @@ from experiment.words import counted, listed
 
 if TYPE_CHECKING:
     from experiment.study_file.checking import Check
+    from experiment.study_file.loading import StudyFile
 
 MOST_STANDARDS_SHOWN = 40
 MOST_NOTES_SHOWN = 44  # characters
@@ -48,10 +49,18 @@ def new(file: Path, model: str) -> None:
 @click.command()
 @click.argument("study")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON for a script to read.")
-def check(study: str, as_json: bool) -> None:
+@click.option(
+    "--preregistration",
+    "document",
+    metavar="FILE.md",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the design, sample, exclusion rules and planned models, with their hash.",
+)
+def check(study: str, as_json: bool, document: Path | None) -> None:
     """Find the mistakes in a study, and show its length, keys and predictors.
 
-    STUDY is a study file, or a built-in: replication, replication-blocked, evaluation or demo.
+    STUDY is a study file, an example, or a built-in: replication, replication-blocked,
+    evaluation or demo.
 
     \b
     Example:
@@ -60,7 +69,10 @@ def check(study: str, as_json: bool) -> None:
     from experiment.study_file.checking import check_study
     from experiment.study_file.loading import load_study
 
-    result = check_study(load_study(study))
+    study_file = load_study(study)
+    result = check_study(study_file)
+    if document:
+        _preregister(study_file, document)
     if as_json:
         click.echo(_as_json(result))
         return
@@ -93,6 +105,14 @@ def render(study: str, out: Path) -> None:
 
     count = render_study(load_study(study), out)
     click.echo(f"Wrote {count:,} stimuli and stimuli.csv to {out}.", err=True)
+
+
+def _preregister(study_file: "StudyFile", document: Path) -> None:
+    from experiment.analysis.power import planned_models
+    from experiment.study_file.preregistration import preregistration, write_preregistration
+
+    write_preregistration(document, preregistration(study_file, planned_models(study_file.study)))
+    click.echo(f"Wrote {document}. Add your hypotheses to it before you register it.", err=True)
 
 
 def _as_json(result: "Check") -> str:

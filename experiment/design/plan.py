@@ -19,9 +19,10 @@ __all__ = ["Plan", "Schedule", "Trial"]
 
 ANSWER_SECONDS = 1.0  # allowed for each answer
 BREAK_SECONDS = 15.0
-HEADPHONE_TEST_SECONDS = 35.0
+HEADPHONE_TEST_SECONDS = {"antiphase": 35.0, "huggins": 55.0}
 PAGES_SECONDS = 30.0  # consent, instructions, volume
 QUESTION_SECONDS = 4.0
+ITEM_SECONDS = 6.0  # of a questionnaire
 
 
 class Plan:
@@ -103,8 +104,9 @@ class Plan:
         heard = [*training, *(trial.stimulus for trial in trials)]
         seconds = sum(sounds[name].seconds + study.pause for name in heard)
         seconds += ANSWER_SECONDS * len(trials) + BREAK_SECONDS * (trials[-1].block - 1)
-        seconds += PAGES_SECONDS + QUESTION_SECONDS * len(study.questionnaire)
-        return seconds + HEADPHONE_TEST_SECONDS * len(study.headphones.tests)
+        seconds += PAGES_SECONDS + QUESTION_SECONDS * len(study.single_questions)
+        seconds += ITEM_SECONDS * sum(len(each.questions) for each in study.questionnaires)
+        return seconds + sum(HEADPHONE_TEST_SECONDS[test] for test in study.headphones.tests)
 
     @cached_property
     def _practice(self) -> list[Stimulus]:

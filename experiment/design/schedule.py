@@ -50,7 +50,7 @@ def practice_trials(study: Study, own: Block, main: Block, rng: Random) -> list[
     """Drawn anew for each participant, so that no pair is more familiar than the others."""
     conditions = defaultdict(list)
     for stimulus in main:
-        conditions[stimulus.shift != 0].append(stimulus)
+        conditions[stimulus.expects or stimulus.shift != 0].append(stimulus)
     drawn = draw_in_turn(conditions.values(), study.practice, rng)
     return [Trial(stimulus.name, 0, "practice") for stimulus in (*own, *drawn)]
 

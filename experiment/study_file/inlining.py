@@ -40,6 +40,7 @@ class Inliner:
         self.warnings: list[str] = []
         self.origins: dict[KeyPath, str] = {}  # the place of each value from another file
         self.banks: dict[str, bytes] = {}
+        self.keyed_by_file: set[KeyPath] = set()  # the entries whose key their file gave
 
     def inline(self, keys: dict[str, Any]) -> None:
         """Read every file that the keys name."""
@@ -127,12 +128,15 @@ class Inliner:
             _name_after_files(entries)
         for index, entry in enumerate(entries):
             if isinstance(entry, dict):
+                had_key = "key" in entry
                 voice, pickup = (_text(entry.pop(key, None)) for key in ("voice", "pickup"))
                 for key in melody_keys:
                     if isinstance(name := entry.get(key), str) and is_melody_file(name):
                         with self._noting(table, index, key):
                             name = posixpath.join(folder, name.strip())
                             self._put(self._melody(name, voice, pickup, advice), entry, key, name)
+                if "key" in entry and not had_key:
+                    self.keyed_by_file.add((table, index))
 
     def _melody(self, name: str, voice: str | None, pickup: str | None, advice: str) -> Melody:
         if (name, voice, pickup) not in self._melodies:

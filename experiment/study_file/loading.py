@@ -27,7 +27,7 @@ from experiment.study_file.messages import Mistake, from_validation, refusal
 from experiment.study_file.publishing import BANK_FILE, STUDY_FILE, published_files, study_toml
 from experiment.study_file.size_limits import plan_mistakes, variant_mistakes
 from experiment.study_file.sources import Folder, Source, Upload
-from experiment.study_file.toml_text import parse_toml
+from experiment.study_file.toml_text import KeyPath, parse_toml
 from experiment.study_file.validation import Banks, key_mistakes, sound_mistakes
 
 __all__ = [
@@ -102,7 +102,7 @@ def name_from_file(file_name: str) -> str:
     """A study's default name. Letters that it cannot hold become a code, so that names differ.
 
     >>> name_from_file("Étude 2.toml"), name_from_file("旋律.toml"), name_from_file("実験.toml")
-    ('Etude-2', 'study-', 'study-')
+    ('Etude-2', 'study-f0385d', 'study-8d2062')
     """
     stem = unicodedata.normalize("NFKD", Path(file_name).stem)
     plain = "-".join(re.findall(r"[A-Za-z0-9]\w*", stem.encode("ascii", "ignore").decode()))
@@ -132,9 +132,28 @@ def _load(source: Source, text: str, file_name: str, shown: str) -> StudyFile:
 
     if study := _validated(keys, mistakes):
         study_file = StudyFile(study, inliner.banks, tuple(inliner.warnings))
-        if not (mistakes := mistakes + _mistakes_between_keys(study_file)):
+        if further := _mistakes_between_keys(study_file):
+            doubtful = inliner.keyed_by_file.intersection(mistake.path for mistake in further)
+            retried = _with_estimated_keys(study_file, doubtful)
+            if doubtful and not _mistakes_between_keys(retried):
+                study_file, further = retried, []
+        if not (mistakes := mistakes + further):
             return study_file
     raise refusal(shown, text, mistakes, inliner.origins)
+
+
+def _with_estimated_keys(study_file: StudyFile, paths: set[KeyPath]) -> StudyFile:
+    """For standards that cannot be varied in their file's key, which may be a program's default."""
+    standards, warnings = list(study_file.study.standards), list(study_file.warnings)
+    for index, standard in enumerate(standards):
+        if ("standards", index) in paths:
+            standards[index] = standard.model_copy(update={"key": None})
+            warnings.append(
+                f"The file of standard {index + 1} says {standard.key}, but a note to change is "
+                "outside that scale, so the key was estimated. Give the standard its `key`."
+            )
+    study = study_file.study.model_copy(update={"standards": tuple(standards)})
+    return StudyFile(study, study_file.banks, tuple(warnings))
 
 
 def _mistakes_between_keys(study_file: StudyFile) -> list[Mistake]:

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
+from pathlib import Path
+from typing import BinaryIO
 
 from experiment.design.columns import table_columns
 from experiment.design.quality import ALWAYS_EXCLUDED, FAST_MS, FLAGS
@@ -18,7 +20,7 @@ from experiment.version import __version__
 from experiment.words import counted, listed
 
 _TITLE = "# Preregistration of the melodylab study "
-PREREGISTRATION = FileKind("a preregistration", lambda f: f.read(len(_TITLE)) == _TITLE.encode())
+_TO_FILL_IN = "[Write here what you expect to find, and why.]"
 _HASH = re.compile(r"Design hash\W+([0-9a-f]{64})\b")
 _MARKUP = re.compile(r"([\\`*_\[\]<>|#&])")
 
@@ -55,7 +57,7 @@ def preregistration(study_file: StudyFile, models: Sequence[str]) -> str:
         f"planned moderators, as melodylab {__version__} read them. Given this file, the report "
         "says whether the data were collected with the same design.",
         "## Hypotheses",
-        "[Write here what you expect to find, and why.]",
+        _TO_FILL_IN,
         "## Design",
         *_design(study_file, check_study(study_file)),
         "## Sample",
@@ -68,6 +70,16 @@ def preregistration(study_file: StudyFile, models: Sequence[str]) -> str:
         f"{fence}toml\n{toml}{fence}",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def write_preregistration(path: Path, text: str) -> None:
+    """Write it whole. It replaces only an earlier one to which nobody has added hypotheses."""
+
+    def is_a_draft(file: BinaryIO) -> bool:
+        start = file.read(2000).decode(errors="replace")
+        return start.startswith(_TITLE) and f"\n{_TO_FILL_IN}\n" in start
+
+    FileKind("a preregistration without hypotheses", is_a_draft).write(path, text)
 
 
 def _design(study_file: StudyFile, check: Check) -> Iterator[str]:

@@ -49,3 +49,15 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
         for name, content in files.items():
             archive.writestr(name, content)
     return data.getvalue()
+
+
+def melodies(count):
+    """The key `melodies`, with so many different tunes."""
+    notes = ["C4", "D4", "E4", "F4", "G4", "A4", "B4"]
+    return f"melodies = {[f'C4 {notes[n % 7]} {notes[n // 7]} C5' for n in range(count)]}\n"
+
+
+def runs_of(plan):
+    """The main stimuli of one participant with each assignment."""
+    runs = (plan.schedule(assignment, 1).trials for assignment in plan.assignments)
+    return [[plan.stimuli[t.stimulus] for t in run if t.type == "main"] for run in runs]

@@ -3,20 +3,24 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from random import Random
 from typing import TYPE_CHECKING, TypeVar
 
 from experiment.design.columns import Column
 from experiment.design.factors.factor import Factor
 from experiment.design.materials.items import Item
+from experiment.design.sampling import shuffled
 from experiment.design.stimulus import Level
 
 if TYPE_CHECKING:
     from experiment.design.study import Study
 
 T = TypeVar("T")
+Unit = tuple[str, str]  # an item's group and unit
 
 # The paper's four sets: which of its two transpositions each of four standards gets.
 PAPER_SETS = ((0, 1, 1, 0), (1, 0, 0, 1), (0, 0, 1, 1), (1, 1, 0, 0))
+OFFERED = 20  # items from which a subset of `melodies` chooses at each turn
 
 
 class Numbered(Factor):
@@ -107,15 +111,14 @@ class Subset(Numbered):
         if study.subsets == 1:
             return items
         # Dealt apart, so that each participant has an even share of each right answer.
-        decks: defaultdict[Hashable, defaultdict[str, dict[tuple[str, str], None]]]
-        decks = defaultdict(lambda: defaultdict(dict))
+        decks = defaultdict(list)
         for item in items:
             if item.role == "main":
-                deck = decks[item.heard_by.get(StandardSet.name), item.expects]
-                deck[item.group][item.group, item.unit] = None
-        dealt: dict[tuple[str, str], int] = {}
+                decks[item.heard_by.get(StandardSet.name), item.expects].append(item)
+        share = _share_by_melody if study.melodies else _share_by_standard
+        dealt: dict[Unit, int] = {}
         for deck in decks.values():
-            dealt |= deal(map(list, deck.values()), study.subsets)
+            dealt |= share(deck, study.subsets)
         return (self.heard_by(item, dealt.get((item.group, item.unit), 0)) for item in items)
 
 
@@ -144,6 +147,28 @@ class OrderSet(Numbered):
 
 def _up_to(count: int) -> tuple[Level, ...]:
     return tuple(range(1, count + 1))
+
+
+def _share_by_standard(items: list[Item], subsets: int) -> dict[Unit, int]:
+    groups: defaultdict[str, dict[Unit, None]] = defaultdict(dict)
+    for item in items:
+        groups[item.group][item.group, item.unit] = None
+    return deal(map(list, groups.values()), subsets)
+
+
+def _share_by_melody(items: list[Item], subsets: int) -> dict[Unit, int]:
+    """The subsets take turns, each choosing an item whose melodies it has heard least."""
+    units = {(item.group, item.unit): [tune.name for tune in item.tunes] for item in items}
+    left = shuffled(units, Random(0))
+    heard: list[Counter[str]] = [Counter() for _ in range(subsets)]
+    dealt = {}
+    for turn in range(len(units)):
+        counts = heard[turn % subsets]
+        unit = min(left[-OFFERED:], key=lambda each: sum(counts[name] for name in units[each]))
+        left.remove(unit)
+        counts.update(units[unit])
+        dealt[unit] = turn % subsets + 1
+    return dealt
 
 
 def _block(study: "Study", item: Item) -> Hashable:

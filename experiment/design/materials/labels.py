@@ -58,7 +58,7 @@ def _reserved(study: Study) -> list[str]:
         *(task.answer for task in TASKS.values()),
     )
     varied = [factor.name for factor in FACTORS if factor.levels(study, [])]
-    return [*(column.name for column in fixed), *varied, *study.answer_names, "group"]
+    return [*(column.name for column in fixed), *varied, *study.answer_names, "group", "seconds"]
 
 
 def _kind(types: set[type]) -> Kind:

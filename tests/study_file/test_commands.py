@@ -103,3 +103,19 @@ def test_render_writes_the_replications_288_stimuli(melodylab, folder):
         *(71, 69, 71, 73, 64, 68, 66, 64),
     ]
     assert sum(m.channel == 9 for m in played) == 24
+
+
+@pytest.mark.parametrize("name", ["stimuli.csv", "major1_identical.wav", "major1_identical.mid"])
+def test_render_replaces_its_own_files_and_no_others(melodylab, folder, name):
+    (folder / "my.toml").write_text(ONE + "variants = 1\nidentical_checks = 1")
+    for _ in range(2):
+        assert melodylab("render", "my.toml", "--out", "out").exit_code == 0
+    (folder / "out" / name).write_text("participant,rating")
+    assert "left as it is" in melodylab("render", "my.toml", "--out", "out").stderr
+    assert (folder / "out" / name).read_text() == "participant,rating"
+
+
+def test_new_copies_an_example_with_its_comments(melodylab, folder):
+    assert melodylab("new", "my.toml", "--from", "errors-in-tunes").exit_code == 0
+    assert "# Put your own tunes" in (folder / "my.toml").read_text(encoding="utf-8")
+    assert "tunes.zip" in melodylab("check", "my.toml").stderr

@@ -120,3 +120,16 @@ def test_lines_are_found_past_strings_comments_and_nesting():
     }  # fmt: skip
     assert wanted.items() <= lines.items()
     assert ("c",) not in lines
+
+
+@pytest.mark.parametrize(
+    ("keys", "remedy"),
+    [
+        ("participants = 30", "write `target` under [recruitment]"),
+        ("recruitment.participants = 30", "Did you mean `target`?"),
+        ("colour = 3", "lists them all"),
+        ('pairs = [{ standard = "C4", comparison = "D4", hard = true }]', "under `labels`"),
+    ],
+)
+def test_an_unknown_key_gets_no_far_fetched_guess(keys, remedy):
+    assert remedy in refusal(ONE + keys)

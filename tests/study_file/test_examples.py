@@ -7,7 +7,7 @@ import pytest
 from experiment.analysis.listeners import FURTHER_CHANGE
 from experiment.measures.model import Model
 from tests.design.studies import PAPER
-from tests.design.test_docs import DOCS
+from tests.study_file.test_docs import DOCS
 
 
 @pytest.fixture
