@@ -5,9 +5,13 @@ from typing import get_args
 import pytest
 from pydantic import BaseModel
 
+from experiment.design.factors import conditions_by_name
 from experiment.design.study import READER_KEYS, Study
+from experiment.design.tasks import TASKS
+from experiment.design.variations import VARIATIONS
 from experiment.study_file.checking import check_study
-from experiment.study_file.loading import BUILT_IN, load_study
+from experiment.study_file.cutting import Cut
+from experiment.study_file.loading import BUILT_IN, EXAMPLES, load_study
 from tests.design.studies import load
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -35,8 +39,28 @@ def test_every_key_has_a_meaning_and_a_place_in_the_docs():
     assert [key for key, _ in keys_of(Study) if key not in documented] == []
 
 
-def test_the_references_examples_load():
-    examples = re.findall(r"(?s)```toml\n(.*?)```", page("study-files.md"))
+def test_every_kind_of_task_variation_and_cut_is_in_the_docs():
+    text = page("designs.md")
+    models = [*VARIATIONS.values(), Cut]
+    names = [
+        *TASKS,
+        *VARIATIONS,
+        *conditions_by_name(),
+        *(k for m in models for k in m.model_fields),
+    ]
+    assert [name for name in names if not re.search(f'`"?{name}["` ]', text)] == []
+
+
+@pytest.mark.parametrize("name", [name for name in EXAMPLES if name != "errors-in-tunes"])
+def test_the_examples_take_as_long_as_the_page_says_and_give_no_cause_for_warning(name):
+    check = check_study(load_study(name))
+    assert re.search(rf"`{name}` \|[^|]*\| {check.minutes:.0f} ", page("examples.md"))
+    assert [w for w in check.warnings if "consent" not in w and "transl" not in w] == []
+
+
+@pytest.mark.parametrize("name", ["study-files.md", "designs.md"])
+def test_the_references_examples_load(name):
+    examples = re.findall(r"(?s)```toml\n(.*?)```", page(name))
     assert len(examples) >= 5
     assert all(check_study(load(example)).trials for example in examples)
 
