@@ -30,7 +30,7 @@ def standards(count, length):
 
 STUDIES = {
     "the replication": 'based_on = "replication"',
-    "138 standards": standards(138, 12) + "standard_sets = 23",
+    "138 standards": standards(138, 12) + "standard_sets = 23\ntempo = 160",
     "every variation": standards(43, 16) + f"variations = {list(VARIATIONS)}\nsubsets = 8\ngap = 1",
     "same-different": standards(34, 8)
     + 'task = "same-different"\nsubsets = 8\nbetween.tempo = [100, 140]',
