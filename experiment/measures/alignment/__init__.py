@@ -52,9 +52,10 @@ class Alignment(VectorisedMeasure):
             "rhythm_match": group.whole(ours, Scoring(RHYTHM_TERMS, GAP)),
             "coverage": group.coverage(ours),
         }
-        more_notes = tunes.counts - len(query)
-        excerpt = np.where(more_notes > 0, parts["excerpt"], group.excerpt(ours, of_query=False))
-        return np.maximum(parts["coverage"], as_excerpt(excerpt, np.abs(more_notes))), parts
+        ways = parts["excerpt"], group.excerpt(ours, of_query=False)
+        excerpt = np.select([tunes.counts > len(query), tunes.counts < len(query)], ways)
+        intervals = np.minimum(tunes.counts, len(query)) - 1
+        return np.maximum(parts["coverage"], as_excerpt(excerpt, intervals)), parts
 
     def rank(self, query: Melody, tunes: Tunes, top: int) -> Floats:
         return ranking.rank(query, tunes, top)
@@ -68,9 +69,9 @@ class Alignment(VectorisedMeasure):
 
         def one_way(number: int) -> Floats:
             ours = features_of_one(tunes, number)
-            excerpt = group.excerpt(ours, of_query=False)
-            more_notes = tunes.counts[number] - tunes.counts
-            return np.stack((group.covered(ours, of_query=False), as_excerpt(excerpt, more_notes)))
+            excerpt = group.excerpt(ours, of_query=False) * (tunes.counts < tunes.counts[number])
+            covered = group.covered(ours, of_query=False)
+            return np.stack((covered, as_excerpt(excerpt, tunes.counts - 1)))
 
         covered, excerpts = each_tune(one_way).swapaxes(0, 1)
         coverage = [

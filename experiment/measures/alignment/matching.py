@@ -10,10 +10,10 @@ from experiment.measures.alignment.features import features_of, likely_shifts, p
 from experiment.measures.alignment.kernel import align, pack, trace
 from experiment.measures.alignment.scoring import (
     EXCERPT,
-    EXCERPT_SHARE,
     TRANSPOSITIONS,
     WHOLE,
     Candidates,
+    as_excerpt,
 )
 from experiment.measures.changes import Changes
 from experiment.measures.pair import OutOfRange, Pair, check_size
@@ -94,7 +94,7 @@ def _aligned(standard: Melody, comparison: Melody) -> list[tuple[int, int]]:
     packed = Tunes.of([comparison])
     ours, theirs = features_of(Tunes.of([standard])), packed.derived(features_of)
     group = Candidates(packed)
-    if EXCERPT_SHARE * group.excerpt(ours)[0] ** 2 > group.whole(ours, WHOLE)[0]:
+    if as_excerpt(group.excerpt(ours))[0] > group.whole(ours, WHOLE)[0]:
         # An excerpt is aligned by its intervals, and each of those joins two notes.
         steps = trace(ours.excerpt[1:], theirs.excerpt, 0, EXCERPT)
         first = [(i, j - 1) for i, j in steps[:1] if j]

@@ -28,9 +28,9 @@ QUICK_WHOLE = Scoring(
 )
 QUICK_EXCERPT = EXCERPT._replace(terms=(Term(STEP, 1.2, 2), Term(RATIO, 0.5, 0.5)))
 SHORTLIST = 256
-RERANKED = 64
-LINKS = 4  # hits that may raise others
-PULL = 0.6  # how far
+RERANKED = 48
+LINKS = 6  # hits that may raise others
+PULL = 0.65  # how far
 COPY = 0.98  # a hit this close to the query can add nothing to it
 LONGEST = 4  # times the query; longer tunes are no variants of it, and slow to chain
 THREADS = 2
@@ -39,12 +39,12 @@ THREADS = 2
 def rank(query: Melody, tunes: Tunes, top: int) -> Floats:
     """A score for at least the best `top` tunes, and NaN for the rest."""
     ours, everything = features_of(Tunes.of([query])), tunes.derived(Candidates)
-    more_notes = tunes.counts - len(query)
+    longer = tunes.counts > len(query)  # only in these can it be an excerpt, however short it is
     # The alignments release the interpreter's lock. No thread outlives a query, so forks are safe.
     with ThreadPoolExecutor(THREADS) as threads:
         excerpt = threads.submit(everything.quick_excerpt, ours, QUICK_EXCERPT)
         whole = everything.whole(ours, QUICK_WHOLE, transpositions=1)
-        quick = np.maximum(whole, as_excerpt(excerpt.result(), more_notes))
+        quick = np.maximum(whole, as_excerpt(excerpt.result() * longer))
         numbers = np.argsort(-quick, kind="stable")[: max(SHORTLIST, top)]
         shortlist = Candidates(tunes, numbers)
         excerpt = threads.submit(shortlist.excerpt, ours)
@@ -53,7 +53,7 @@ def rank(query: Melody, tunes: Tunes, top: int) -> Floats:
         alike = tunes.counts[numbers] <= LONGEST * len(query)
         coverage[alike] = _reranked(tunes, numbers[alike], coverage[alike], threads)
     scores = np.full(len(tunes), np.nan)
-    scores[numbers] = np.maximum(coverage, as_excerpt(excerpt.result(), more_notes[numbers]))
+    scores[numbers] = np.maximum(coverage, as_excerpt(excerpt.result() * longer[numbers]))
     return scores
 
 

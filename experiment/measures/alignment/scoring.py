@@ -64,7 +64,7 @@ PLAIN, VARIED = (
 )  # the weight of differences between plain tunes, and its fall with variety
 
 EXCERPT_SHARE = 0.95  # a whole tune beats the same notes inside a longer one
-EXCERPT_MARGIN = 6  # a melody counts in full as an excerpt of one with this many more notes
+CONVINCING = 6  # intervals: a shorter excerpt turns up by chance, so it earns less
 
 
 class Candidates:
@@ -133,12 +133,12 @@ class Candidates:
         return _share(1 - shortfall * (PLAIN - VARIED * (self.variety + ours.variety[0])))
 
 
-def as_excerpt(excerpt: Floats, more_notes: Integers) -> Floats:
-    """The similarity that a melody earns as an excerpt of one with so many more notes.
+def as_excerpt(excerpt: Floats, intervals: Integers | int = CONVINCING) -> Floats:
+    """The similarity that a melody of so many intervals earns as an excerpt of a longer one.
 
     Squaring sinks the middling scores that any long tune reaches by chance.
     """
-    share: Floats = EXCERPT_SHARE * (more_notes / EXCERPT_MARGIN).clip(0, 1)
+    share: Floats = EXCERPT_SHARE * np.minimum(intervals / CONVINCING, 1)
     return np.round(share * excerpt**2, 5)
 
 
