@@ -36,9 +36,6 @@ class QualityMetrics(NamedTuple):
     too_fast: bool = False
 
 
-Conduct = QualityMetrics
-
-
 class Exclusion(Section):
     """Which flags exclude a participant. By default a listener's flags are only reported."""
 

@@ -13,12 +13,10 @@ from experiment.design.recruitment import Via
 from experiment.design.study import Study
 from experiment.store.database import db, writing
 from experiment.store.models import ConsentForm, Run, Source, Version, Wording
-from experiment.store.places import count_runs, participants_of
-from experiment.store.places import why_not_admitting as why_not_admitting
+from experiment.store.places import count_runs, participants_of, why_not_admitting
 from experiment.store.refusal import Refused
 from experiment.store.studies import find_version
-from experiment.store.tokens import find_run, why_no_run
-from experiment.store.tokens import token_hash as token_hash
+from experiment.store.tokens import find_run, token_hash, why_no_run
 
 ENROLMENTS_A_MINUTE = 3000  # for each study
 

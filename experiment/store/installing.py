@@ -6,7 +6,6 @@ from hashlib import sha256
 from typing import Any
 
 from sqlalchemy import delete, insert, select
-from sqlalchemy.orm import undefer
 
 from experiment.design import sounds as designed
 from experiment.design.participation import Participation
@@ -129,14 +128,10 @@ def _update_version(version: Version, study: Study, study_file: StudyFile) -> No
 
 def _relabel(version: Version, plan: Plan) -> None:
     """Take over new labels and spellings, provided that they belong to the very same sounds."""
-    query = select(Sound).filter_by(version_id=version.id).options(undefer(Sound.score))
-    sounds = db.session.scalars(query).all()
-    stored = {sound.name: designed.Sound.from_json(sound.score) for sound in sounds if sound.score}
+    scores = db.session.execute(select(Sound.name, Sound.score).filter_by(version_id=version.id))
+    stored = {name: designed.Sound.from_json(score) for name, score in scores if score}
     if stored == designed.make_sounds(plan):
         version.plan = plan.to_json()
-        for sound in sounds:
-            if sound.name in plan.stimuli:
-                sound.columns = plan.stimuli[sound.name].row
 
 
 def _add_version(

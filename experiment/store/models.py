@@ -69,10 +69,6 @@ class Listing(Table):
     file_sha256: Mapped[str | None]  # of the study that the server was last started with
     uploaded_at: Mapped[float | None]  # None unless an upload came after that
 
-    @property
-    def door(self) -> StudyStatus:  # OLD
-        return self.status
-
 
 class Version(Table):
     """One design of a study. Its sounds, procedure and questions never change."""
@@ -98,16 +94,12 @@ class Version(Table):
         """The study's settings."""
         return _parsed(self.definition)
 
-    @property
-    def bank_sha256(self) -> str | None:  # OLD
-        return self.study.bank and self.study.bank.removeprefix("sha256:")
-
 
 _parsed = lru_cache(maxsize=64)(Study.model_validate_json)
 
 
 class Sound(Table):
-    """Something that a participant hears. One that is rated also has its table columns."""
+    """Something that a participant hears. The plan describes each stimulus under the same name."""
 
     __tablename__ = "sounds"
     __table_args__ = (UniqueConstraint("version_id", "name"),)
@@ -121,7 +113,6 @@ class Sound(Table):
     score: Mapped[str | None] = mapped_column(deferred=True)
     # The seconds at which each of its melodies starts and ends.
     melodies: Mapped[list[list[float]] | None] = mapped_column(JSON(none_as_null=True))
-    columns: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     # The choices that are right, for an attention check or a task that has right answers.
     passing: Mapped[list[int] | None] = mapped_column(JSON(none_as_null=True))
 

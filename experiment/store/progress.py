@@ -74,9 +74,6 @@ class Progress:
     def _with(self, status: Status) -> list[Standing]:
         return [person for person in self.people if person.status == status]
 
-    def sets(self) -> list[tuple[int, int, int]]:  # OLD
-        return self.levels()["transposition_set"]
-
     def levels(self) -> dict[str, list[tuple[Any, int, int]]]:
         """For each factor, each level with its completers who are kept and its runs under way."""
         counts = {}

@@ -62,6 +62,3 @@ def excluded_reason(run: Run, metrics: QualityMetrics) -> str:
     if run.excluded is None:
         return run.version.study.exclusion.reason(metrics)
     return "excluded by the experimenter" if run.excluded else ""
-
-
-conduct_of = metrics_of  # OLD

@@ -21,7 +21,6 @@ from experiment.store.database import db
 from experiment.store.instance import instance_folder
 from experiment.store.models import Bank, Sound, Version
 from experiment.store.studies import once_per_version
-from experiment.store.studies import plan_of as plan_of  # OLD
 from experiment.version import __version__
 
 Format = Literal["flac", "wav"]
@@ -53,7 +52,6 @@ def sound_rows(plan: Plan, banks: Mapping[str, bytes]) -> list[Row]:
                 "seconds": sound.seconds,
                 "score": sound.to_json(),
                 "melodies": sound.spans,
-                "columns": stimulus.row if stimulus else None,
                 "passing": stimulus.correct if stimulus else None,
             }
         )

@@ -37,9 +37,6 @@ def current_versions() -> list[Version]:
     return list(db.session.scalars(query.order_by(Version.name)))
 
 
-latest_versions = current_versions  # OLD
-
-
 def all_versions() -> list[Version]:
     """By name. Each study's current version comes first, and then the others from the newest."""
     order = Version.name, Version.number != Listing.current, Version.number.desc()

@@ -3,6 +3,7 @@
 The token travels in a header and never in a cookie, so no other site can send it.
 """
 
+import json
 import re
 from typing import Any
 
@@ -82,7 +83,7 @@ def plan(name: str) -> Json:
     # Pilots know this token too, so leave out the codes, and the texts that may quote them.
     keys = version.study.model_dump(mode="json", exclude={"title", "consent", "text"})
     keys["recruitment"] = version.study.recruitment.public()
-    return {"study": keys, "plan": version.plan}
+    return {"study": json.dumps(keys), "plan": version.plan}  # as text, which keeps its order
 
 
 @blueprint.post("/studies/<name>/runs")

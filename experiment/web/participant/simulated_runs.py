@@ -69,7 +69,7 @@ def simulate_runs(
     server, route = Server(url), f"studies/{quote(name, safe='')}"
     hashes = server.ask(route, "", retries=_PERSISTENT.new(total=3))
     stored = server.ask(f"{route}/plan", "", {"pilot_token": pilot_token})
-    plan = Plan.from_json(Study.model_validate(stored["study"]), stored["plan"])
+    plan = Plan.from_json(Study.model_validate_json(stored["study"]), stored["plan"])
     consent = hashes | {"source": "simulated", "pilot_token": pilot_token}
     typed = {each.name: "simulated" for each in plan.study.questionnaire if each.kind == "text"}
 

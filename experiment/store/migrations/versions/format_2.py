@@ -101,6 +101,8 @@ def _upgrade_versions() -> None:
         )
     with op.batch_alter_table("versions", table_kwargs={"sqlite_autoincrement": True}) as table:
         table.drop_column("bank_sha256")  # the study itself names its banks
+    with op.batch_alter_table("sounds") as table:
+        table.drop_column("columns")  # they are in the plan now
 
 
 def _study(definition: str) -> Study:
