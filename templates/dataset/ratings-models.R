@@ -68,17 +68,28 @@ for (condition in names(conditions)) {
   full <- lm(reformulate(predictors, "rating"), means)
   used <- intersect(predictors, names(na.omit(coef(full))))
   random <- c("(1 | item)", "(1 | participant)")
-  slopes <- function(group) sprintf("(0 + %s | %s)", varying_within(data, used, data[[group]]), group)
-  with_slopes <- c(used, random, slopes("participant"),
-                   if (many_standards) c("(1 | standard)", slopes("standard")))
+  groups <- c("participant", if (many_standards) "standard")
+  slopes <- do.call(rbind, lapply(groups, function(group) {
+    names <- varying_within(data, used, data[[group]])
+    data.frame(name = names, group = rep(group, length(names)))
+  }))
+  with_slopes <- function(slopes, outcome)
+    reformulate(c(used, random, if (many_standards) "(1 | standard)",
+                  sprintf("(0 + %s | %s)", slopes$name, slopes$group)), outcome)
   for_slopes <- transform(centred(data, used), point = ordered(rating), item = factor(item),
                           participant = factor(participant), standard = factor(standard))
+  linear <- lmer(with_slopes(slopes, "rating"), for_slopes)
+  # The ordinal model keeps the random slopes that the linear model finds to vary.
+  sds <- as.data.frame(VarCorr(linear))
+  sds <- setNames(sds$sdcor, paste(sub("[.][0-9]+$", "", sds$grp), sds$var1))
+  spread <- sds[paste(slopes$group, slopes$name)] * sapply(data[used], sd)[slopes$name]
+  kept <- slopes[spread > 0.01 * sigma(linear), ]
   models[[condition]] <- list(
     full_model = full,
     intervals = regress(reformulate(used), data, data$weight),
     mixed_model = lmer(reformulate(c(used, random), "rating"), data),
-    random_slopes_model = lmer(reformulate(with_slopes, "rating"), for_slopes),
-    ordinal_model = clmm(reformulate(with_slopes, "point"), data = for_slopes, link = "probit"))
+    random_slopes_model = linear,
+    ordinal_model = clmm(with_slopes(kept, "point"), data = for_slopes, link = "probit"))
 }
 
 if (length(conditions) == 2) {

@@ -115,10 +115,9 @@ def fit_condition(coded: Coded, condition: Condition, rule: Rule) -> ConditionFi
         lambda: mixed_checks.random_intercepts(full),
         coded.scope.listeners,
     )
-    slopes = attempt("random slopes", lambda: mixed_checks.random_slopes(full, "linear"), mixed)
-    ordinal = attempt("ordinal model", lambda: mixed_checks.random_slopes(full, "ordinal"), mixed)
-    for name, model in ("Mixed model", mixed), ("Random slopes", slopes), ("Ordinal", ordinal):
-        notes += [f"{name}: {warning}" for warning in (model.warnings if model else ())]
+    slopes = attempt("random slopes", lambda: mixed_checks.random_slopes(full), mixed)
+    df = headline.df if headline else {}
+    ordinal = attempt("ordinal model", lambda: mixed_checks.ordinal(full, slopes, df), mixed and df)
     return ConditionFit(
         **vars(chosen),
         items=sample.items,

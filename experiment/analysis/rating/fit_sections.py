@@ -196,7 +196,7 @@ def _checks(fit: "Fit") -> Iterator[Block]:
             for name in sds[0] | sds[1]
         ]
 
-    yield from _paragraphs(fit, fit_sentences.on_ordinal_check)
+    yield from _paragraphs(fit, fit_sentences.on_checks)
     if any((groups := _by_condition(fit, slopes)).values()):
         yield Table(
             "Mixed models with random slopes",
@@ -210,7 +210,8 @@ def _checks(fit: "Fit") -> Iterator[Block]:
             "Standard deviations of the random effects",
             ["Effect", "Linear", "Ordinal"],
             _by_condition(fit, spreads),
-            "An SD of 0.000 is a singular fit: the data cannot tell that variance from noise.",
+            "An SD of 0.000 is a singular fit: the data cannot tell that variance from noise. "
+            "The ordinal model leaves such slopes out.",
             detail=True,
         )
 

@@ -182,8 +182,13 @@ def on_up_and_down(found: ConditionFit) -> Iterator[str]:
         )
 
 
-def on_ordinal_check(found: ConditionFit) -> Iterator[str]:
-    """Whether treating the scale as ordered categories changes a conclusion."""
+def on_checks(found: ConditionFit) -> Iterator[str]:
+    """Whether a fit is singular, and whether an ordinal scale changes a conclusion."""
+    if (linear := found.random_slopes_model) and linear.singular:
+        yield (
+            f"The fit is singular: the linear model estimates {len(linear.singular)} of its "
+            f"{len(linear.sd)} variances as zero."
+        )
     headline, ordinal = found.full_model.bootstrap, found.ordinal_model
     if not (headline and ordinal and (names := found.full_model.predictors)):
         return
@@ -288,10 +293,14 @@ def method(fit: "Fit") -> Iterator[str]:
             "planned tests and the exploratory tests."
         )
     if slopes := next((e.random_slopes_model for e in found if e.random_slopes_model), None):
-        ordinal = " and a cumulative probit mixed model" * any(e.ordinal_model for e in found)
         yield (
-            f"As checks, single ratings were fitted by a linear mixed model (REML){ordinal}, with "
-            f"centred predictors and Satterthwaite's degrees of freedom: {slopes.formula}."
+            "As a check, single ratings were fitted by a linear mixed model (REML), with centred "
+            f"predictors and Satterthwaite's degrees of freedom: {slopes.formula}."
+        )
+    if any(each.ordinal_model for each in found):
+        yield (
+            "So was a cumulative probit model (Laplace approximation), with the random slopes "
+            "that the linear model found to vary, and the full model's degrees of freedom."
         )
     yield (
         "Following Vempala and Russo (2012), predictors were also selected stepwise (entry at "

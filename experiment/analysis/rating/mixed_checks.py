@@ -1,17 +1,20 @@
 """Mixed models of the single ratings, as checks on the full model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from experiment.analysis.rating.coding import Coded
 from experiment.analysis.stats.least_squares import Floats, Ints
-from experiment.analysis.stats.mixed import INTERCEPT, Family, Grouping, fit_mixed_model
+from experiment.analysis.stats.mixed import INTERCEPT, Contrast, Family, Grouping, fit_mixed_model
 from experiment.analysis.stats.regression import Interval
 from experiment.analysis.stats.sample import Unavailable, means_by, varies
 
 MOST_POINTS = 11  # of a scale that is treated as ordinal
 MOST_SLOPES = 8  # with more predictors, random slopes are too many to estimate
+_NEGLIGIBLE = 0.01  # a random slope's spread of ratings, as a share of the trial noise
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class MixedModel:
     p_values: dict[str, float]
     sd: dict[str, float]
     thresholds: list[float] | None
-    warnings: list[str]
+    singular: list[str]  # the random terms whose variance is estimated as zero
 
 
 def random_intercepts(coded: Coded) -> MixedModel:
@@ -35,30 +38,62 @@ def random_intercepts(coded: Coded) -> MixedModel:
     return _fitted(coded, predictors, random, "linear")
 
 
-def random_slopes(coded: Coded, family: Family) -> MixedModel:
-    """The model in which listeners and standards also have slopes of their own.
-
-    Predictors are centred, as uncorrelated slopes and intercepts depend on where zero is.
-    """
-    sample = coded.sample
-    if len(sample.names) > MOST_SLOPES:
+def random_slopes(coded: Coded) -> MixedModel:
+    """The model in which listeners and standards also have slopes of their own."""
+    if len(coded.sample.names) > MOST_SLOPES:
         raise Unavailable(f"Random slopes are fitted for up to {MOST_SLOPES} predictors.")
-    if family == "ordinal" and (
-        np.any(sample.rating % 1) or len(np.unique(sample.rating)) > MOST_POINTS
-    ):
+    return _fitted(coded, _centred(coded), _groupings(coded), "linear")
+
+
+def ordinal(coded: Coded, linear: MixedModel | None, df: Mapping[str, float]) -> MixedModel:
+    """The cumulative probit model, with the random slopes that the linear one finds to vary.
+
+    Its usual z tests are too lenient with few standards, so its intervals use t on these `df`.
+    """
+    rating = coded.sample.rating
+    if np.any(rating % 1) or len(np.unique(rating)) > MOST_POINTS:
         raise Unavailable(f"It needs whole-number ratings with up to {MOST_POINTS} values.")
-    centred = dict(zip(sample.names, (sample.codes - sample.codes.mean(axis=0)).T, strict=True))
+    if linear is None:
+        raise Unavailable("It builds on the model with random slopes.")
+
+    def differs(group: str, term: str, x: Any) -> bool:
+        return term == INTERCEPT or linear.sd[f"{group}:{term}"] * x.std() > _NEGLIGIBLE * noise
+
+    noise = linear.sd["residual"]
+    random = [
+        replace(each, terms={t: x for t, x in each.terms.items() if differs(each.name, t, x)})
+        for each in _groupings(coded)
+    ]
+    found = _fitted(coded, _centred(coded), random, "ordinal")
+    tests = {
+        name: Contrast.of(slope, found.standard_errors[name], df[name])
+        for name, slope in found.coefficients.items()
+    }
+    return replace(
+        found,
+        intervals={name: test.interval for name, test in tests.items()},
+        p_values={name: test.p_value for name, test in tests.items()},
+    )
+
+
+def _centred(coded: Coded) -> dict[str, Floats]:
+    """Uncorrelated slopes and intercepts depend on where a predictor's zero is."""
+    codes = coded.sample.codes
+    return dict(zip(coded.sample.names, (codes - codes.mean(axis=0)).T, strict=True))
+
+
+def _groupings(coded: Coded) -> list[Grouping]:
+    """Listeners and standards get a slope for each predictor that varies within them."""
+    centred = _centred(coded)
 
     def with_slopes(name: str, group: Ints) -> Grouping:
         within = {n: x for n, x in centred.items() if varies(x - means_by(group, x)[group])}
         return Grouping(name, group, {INTERCEPT: 1, **within})
 
-    random = [Grouping("item", coded.item), with_slopes("participant", sample.participant)]
+    random = [Grouping("item", coded.item), with_slopes("participant", coded.sample.participant)]
     if coded.scope.standards and 2 * coded.standards <= coded.item.max() + 1:
         random.append(with_slopes("standard", coded.standard))
-    found = _fitted(coded, centred, random, family)
-    # With so many variances, some are always zero. The table of SDs shows which.
-    return replace(found, warnings=[text for text in found.warnings if "zero" not in text])
+    return random
 
 
 def formula(predictors: list[str], slopes: dict[str, list[str]]) -> str:
@@ -74,7 +109,7 @@ def _fitted(
     coded: Coded, predictors: dict[str, Floats], random: list[Grouping], family: Family
 ) -> MixedModel:
     fixed = {INTERCEPT: 1, **predictors}
-    found = fit_mixed_model(coded.sample.rating, fixed, random, family=family, small_sample=True)
+    found = fit_mixed_model(coded.sample.rating, fixed, random, family=family)
     slopes = {each.name: [name for name in each.terms if name != INTERCEPT] for each in random}
     return MixedModel(
         formula(list(predictors), slopes),
@@ -83,6 +118,6 @@ def _fitted(
         found.intervals,
         found.p_values,
         found.sd,
-        found.thresholds,
-        list(found.warnings),
+        found.thresholds or None,
+        found.zero_sds,
     )

@@ -191,7 +191,8 @@ def planned_models(ratings: Ratings) -> list[str]:
     random = {"item": [], **dict.fromkeys(groups, names)}
     paragraphs.append(
         "**Checks.** A linear and a cumulative probit mixed model of the single ratings, with "
-        f"centred predictors: `{formula(names, random)}`."
+        f"centred predictors: `{formula(names, random)}`. The probit model leaves out the "
+        "random slopes whose variance the linear model finds to be about zero."
     )
     paragraphs.append(
         f"**The paper's analysis.** Stepwise regression on the item means, entering at p < "
