@@ -19,7 +19,8 @@ from experiment.analysis.stats.least_squares import Floats
 from experiment.analysis.stats.sample import first_of_each
 from experiment.errors import InputError
 from experiment.measures.measures import MeasureLike, load_measures
-from experiment.words import counted, listed
+from experiment.measures.regression import Regression
+from experiment.words import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -131,7 +132,7 @@ class ChoiceEvaluation(Result):
         ]
         if clear:
             rest = f", among {len(clear)} clear differences" * (len(clear) > MOST_NAMED)
-            sentences.append(f"{listed(clear[:MOST_NAMED])}{rest}.")
+            sentences.append(f"{'; '.join(clear[:MOST_NAMED])}{rest}.")
         elif self.differences:
             sentences.append("No difference between two measures was clear.")
         return [*sentences, self.units.scope]
@@ -202,6 +203,9 @@ def evaluate(trials: Trials, measures: Sequence[MeasureLike], scoring: Scoring) 
             similarities[name] = values
         else:
             notes.append(f"{name} was left out: it applies to under {FEWEST_PAIRS} of the pairs.")
+        about = measure.model.about if isinstance(measure, Regression) else {}
+        if about.get("data_sha256") == trials.responses.sha256:
+            notes.append(f"{name} was fitted on this very table, so its score is flattered.")
         if measure.simulated:
             notes.append(f"{name} was fitted on simulated responses.")
     if not similarities or _pairs(trials, np.dstack([*similarities.values()])) < FEWEST_PAIRS:

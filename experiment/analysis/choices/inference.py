@@ -7,15 +7,17 @@ choice is known from its chance, so it is not estimated. And a trial may have th
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 from scipy.special import ndtri, stdtr
 
-from experiment.analysis.stats.jackknife import Estimate, Variances, effective_count
+from experiment.analysis.stats.jackknife import Estimate, Variances, effective_count, holm
 from experiment.analysis.stats.least_squares import Bools, Floats, Ints
 from experiment.analysis.stats.sample import renumbered
+
+ALPHA = 0.05
 
 
 def membership(groups: Ints) -> csr_array:
@@ -70,24 +72,31 @@ class Units:
         """
         total = np.asarray(rows.sum(axis=0))
         values, by_trials = statistic(total[None])[0], noise.sum(axis=0) + 1e-18
-        found = []
-        for members in self.members:
-            own, count = members @ rows, members.shape[0]
-            if count < 2:
-                found.append((by_trials, by_trials, np.full(len(values), 1e6)))
-                continue
+
+        def spread(members: csr_array) -> Floats:
+            own = members @ rows
             without = statistic(total - (own.toarray() if isinstance(own, csr_array) else own))
-            spread = np.sum((without - values) ** 2, axis=0) * (1 - 1 / count)
+            variance: Floats = np.sum((without - values) ** 2, axis=0) * (1 - 1 / len(without))
+            return variance
+
+        def side(members: csr_array, floor: Floats) -> tuple[Floats, Floats | float]:
+            """A jackknife's variance and df. It counts the `floor` once for each group that a
+            trial is in, so all but one of those are taken off.
+            """
+            if (count := members.shape[0]) < 2:
+                return floor, 1e6
             shares = members @ noise / by_trials
-            # What trial noise alone would give: more than itself, if trials have several melodies.
-            expected = by_trials * np.sum(shares / np.maximum(1 - shares, 0.5), axis=0)
-            found.append(
-                (spread, expected * (1 - 1 / count), np.maximum(effective_count(shares) - 1, 1))
-            )
-        by_listeners, by_melodies = (
-            by_trials + np.maximum(spread - expected, 0) for spread, expected, _ in found
-        )
-        variances = Variances(by_listeners, by_melodies, by_trials, found[0][2], found[1][2])
+            times = np.sum(shares / np.maximum(1 - shares, 0.5), axis=0) * (1 - 1 / count)
+            df = np.maximum(effective_count(shares) - 1, 1)
+            return floor + np.maximum(spread(members) - times * floor, 0), df
+
+        by_sets = by_trials
+        if self.melodies.ndim > 1 and self.melodies.shape[1] > 1:
+            sets = np.unique(np.sort(self.melodies, axis=1), axis=0, return_inverse=True)[1]
+            by_sets = side(membership(sets), by_trials)[0]
+        by_listeners, listener_df = side(self.members[0], by_trials)
+        by_melodies, melody_df = side(self.members[1], by_sets)
+        variances = Variances(by_listeners, by_melodies, by_trials, listener_df, melody_df)
         errors, df = np.sqrt(variances.total), variances.df
         figures = values, errors, df, variances.margin, 2 * stdtr(df, -np.abs(values) / errors)
         return [
@@ -115,6 +124,33 @@ class Test:
     slope_of: Floats
 
     __test__ = False  # for pytest
+
+
+@dataclass(frozen=True)
+class Family:
+    """Tests whose p values are adjusted together. `key` names it in JSON."""
+
+    key: str
+    title: str
+    unit: str
+    note: str
+    tests: list[Test]
+
+    @cached_property
+    def adjusted(self) -> list[float]:
+        """Holm's p values."""
+        return holm([test.estimate.p for test in self.tests])
+
+    @property
+    def found(self) -> list[Test]:
+        """The tests that are significant after the adjustment, the clearest first."""
+        clear = (test for test, p in zip(self.tests, self.adjusted, strict=True) if p < ALPHA)
+        return sorted(clear, key=lambda test: test.estimate.p)
+
+    def figures(self) -> dict[str, dict[str, Any]]:
+        """Each test as plain values."""
+        pairs = zip(self.tests, self.adjusted, strict=True)
+        return {test.name: vars(test.estimate) | {"p_holm": p} for test, p in pairs}
 
 
 def log_linear(yes: Floats, trials: Floats) -> Floats:

@@ -15,23 +15,28 @@ from experiment.analysis.choices.inference import Test, Units
 from experiment.analysis.stats.jackknife import Estimate
 from experiment.analysis.stats.least_squares import Floats, Ints
 
-# A normal prior, with an SD of 20 for one SD of a term, keeps the weights finite under
+# A normal prior, with an SD of 20 for each orthogonal term, keeps the weights finite under
 # separation. With real data it moves them by far less than their last printed digit.
 _PRIOR = 1 / 400
 
 
-def estimable(terms: Mapping[str, Floats]) -> list[str]:
-    """The terms that differ between options in a way that the earlier terms do not."""
+def estimable(terms: Mapping[str, Floats], own_share: float = 0, after: int = 0) -> list[str]:
+    """The terms that differ between options in a way that the earlier terms do not.
+
+    A term must also have `own_share` of the variance that the first `after` terms leave it.
+    """
     kept: list[str] = []
     basis: list[Floats] = []
     for name, values in terms.items():
         left = (values - values.mean(axis=1, keepdims=True)).ravel()
-        size = np.linalg.norm(values)
+        variances = [left @ left]
         for direction in basis:
             left = left - direction * (direction @ left)
-        if np.linalg.norm(left) > 1e-6 * size:
+            variances.append(left @ left)
+        needed = own_share * variances[min(after, len(basis))] + 1e-14 * np.sum(values**2)
+        if variances[-1] > needed:
             kept.append(name)
-            basis.append(left / np.linalg.norm(left))
+            basis.append(left / np.sqrt(variances[-1]))
     return kept
 
 
@@ -74,33 +79,38 @@ class ChoiceRegression:
 
     @cached_property
     def _scaled(self) -> tuple[Floats, Floats, Floats]:
-        """The terms with an SD of 1 between options, those SDs, and the weights of such terms."""
+        """Orthogonal terms of unit size, the matrix that turns their weights back, and those."""
         x = np.stack(list(self.terms.values()), axis=2)
         x = x - x.mean(axis=1, keepdims=True)
-        spread = np.sqrt(np.mean(x**2, axis=(0, 1)))
-        return x / spread, spread, _maximise(x / spread, self.chosen, _PRIOR)
+        flat = x.reshape(-1, x.shape[2])
+        back = np.linalg.inv(np.linalg.qr(flat, mode="r")) * np.sqrt(len(flat))
+        return x @ back, back, _maximise(x @ back, self.chosen, _PRIOR)
 
     @property
     def weights(self) -> dict[str, float]:
         """By term."""
-        _, spread, weights = self._scaled
-        return dict(zip(self.terms, (weights / spread).tolist(), strict=True))
+        _, back, weights = self._scaled
+        return dict(zip(self.terms, (back @ weights).tolist(), strict=True))
 
     @property
     def separated(self) -> list[str]:
         """The terms that predict some choices perfectly, so that only the prior bounds them."""
-        x, _, weights = self._scaled
-        growth = np.abs(_maximise(x, self.chosen, _PRIOR / 1000) - weights)
-        limits = 0.05 + 0.1 * np.abs(weights)
-        return [name for name, grows in zip(self.terms, growth > limits, strict=True) if grows]
+        x, back, weights = self._scaled
+        growth = _maximise(x, self.chosen, _PRIOR / 1000) - weights
+        if np.linalg.norm(growth) < 0.03 + 0.03 * np.linalg.norm(weights):
+            return []
+        moves = np.abs(back @ growth) * [np.ptp(values) for values in self.terms.values()]
+        return [
+            name for name, move in zip(self.terms, moves, strict=True) if move > moves.max() / 10
+        ]
 
     def tests(self, wanted: Mapping[str, tuple[str, float, Floats]]) -> list[Test]:
         """A test of each wanted term, which comes with a Test's words, assumed and slope_of."""
-        x, spread, weights = self._scaled
+        x, back, weights = self._scaled
         slope, weighted = _derivatives(x, weights, self.chosen)
         size, places = len(weights), [list(self.terms).index(name) for name in wanted]
         information, prior = x.mT @ weighted, _PRIOR * np.eye(size)
-        inverse = np.linalg.inv(information.sum(axis=0) + prior)[:, places] / spread[places]
+        inverse = np.linalg.inv(information.sum(axis=0) + prior) @ back[places].T
         moves = weighted @ inverse
         noise = np.sum(moves * (x @ inverse), axis=1)
 
@@ -108,7 +118,7 @@ class ChoiceRegression:
             """The weights without some trials, by one step from those of all trials."""
             slopes = (sums[:, :size] - _PRIOR * weights)[:, :, None]
             steps = np.linalg.solve(sums[:, size:].reshape(-1, size, size) + prior, slopes)
-            moved: Floats = ((weights + steps[:, :, 0]) / spread)[:, places]
+            moved: Floats = (weights + steps[:, :, 0]) @ back[places].T
             return moved
 
         rows = np.hstack([np.einsum("to,tok->tk", slope, x), information.reshape(len(x), -1)])

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from numpy.typing import ArrayLike
 
-from experiment.analysis.choices.hypotheses import Family, Weights
-from experiment.analysis.choices.inference import Test, Units
+from experiment.analysis.choices.inference import Family, Test, Units
+from experiment.analysis.choices.weights import Weights
 from experiment.analysis.report import drawing, words
 from experiment.analysis.report.document import Block, Chart, Section, Table
 from experiment.analysis.results import Result
@@ -43,12 +43,20 @@ class ChoiceFit(Result):
     @property
     def families(self) -> list[Family]:
         """All that have a test."""
-        every = [*self.own, *([self.weights.family] if self.weights else []), *self.factors]
+        every = [*self.own, *self._of_weights, *self.factors]
         return [family for family in every if family.tests]
+
+    @property
+    def _of_weights(self) -> list[Family]:
+        return [self.weights.family, self.weights.alone] if self.weights else []
 
     def findings(self) -> list[str]:
         sentences = [_on_weights(self.weights)] if self.weights else []
-        return [*sentences, *map(_on_factors, self.factors), self.units.scope]
+        return [
+            *sentences,
+            *map(_on_factors, self.factors),
+            *[self.units.scope] * bool(self.families),
+        ]
 
     def method(self) -> list[str]:
         sentences = []
@@ -66,11 +74,11 @@ class ChoiceFit(Result):
         ]
 
     def sections(self) -> Iterator[Section]:
-        if self.weights and self.weights.family.tests:
-            yield Section("The measure", list(family_blocks(self.weights.family)))
-        if self.factors:
-            blocks = [block for family in self.factors for block in family_blocks(family)]
-            yield Section("Factors and groups", blocks)
+        for title, families in ("The measure", self._of_weights), ("Factors", self.factors):
+            if blocks := [
+                block for each in families if each.tests for block in family_blocks(each)
+            ]:
+                yield Section(title, blocks)
 
     def details(self) -> dict[str, Any]:
         tests = {family.key: family.figures() for family in self.families}
@@ -114,6 +122,11 @@ def _on_weights(weights: Weights) -> str:
         return f"Some choices follow {names} perfectly, so those weights have no sound size."
     if found := weights.family.found:
         return f"These predictors had a clear weight, in {weights.unit}: {named(found)}."
+    if alone := weights.alone.found:
+        return (
+            "The predictors overlap, so that none had a clear weight beside the others. Taken "
+            f"alone, these had one, in {weights.unit}: {named(alone)}."
+        )
     return f"No predictor had a clear weight, of the {len(weights.names)} that were tried."
 
 

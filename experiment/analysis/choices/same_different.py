@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from experiment.analysis.choices import evaluation, planning
-from experiment.analysis.choices.hypotheses import Family, factor_families, fit_weights
-from experiment.analysis.choices.inference import Units, log_linear, rate_tests
+from experiment.analysis.choices.inference import Family, Units, log_linear, rate_tests
+from experiment.analysis.choices.moderators import Slopes, factor_families
 from experiment.analysis.choices.result import (
     JACKKNIFE_REFERENCE,
     ChoiceFit,
@@ -25,6 +25,7 @@ from experiment.analysis.choices.result import (
 )
 from experiment.analysis.choices.simulation import likeness
 from experiment.analysis.choices.trials import Trials, sampled
+from experiment.analysis.choices.weights import fit_weights
 from experiment.analysis.factors import MOST_LEVELS
 from experiment.analysis.listeners import Listener
 from experiment.analysis.report import drawing, words
@@ -208,7 +209,7 @@ def _d_prime_tests(units: Units, kinds: list[str], kind: Ints, chosen: Ints) -> 
     each = [(kinds[n], spoken[n], _ASSUMED_D_PRIME, cells[0] - cells[n]) for n in lures]
     between = [
         (
-            f"{kinds[b]}-{kinds[a]}",
+            f"{kinds[b]} vs {kinds[a]}",
             f"{spoken[b]} minus {spoken[a]}",
             _ASSUMED_DIFFERENCE,
             cells[a] - cells[b],
@@ -239,7 +240,11 @@ def fit(responses: Responses, predictors: Sequence[str], rule: object = None) ->
         )
     of_lures = {f"kind{name}": kind == place for place, name in enumerate(kinds) if place}
     terms = trials.baseline | {name: np.outer(rows, [1, 0]) for name, rows in of_lures.items()}
-    sensitivity = {"d_prime": ("d′", np.outer(kind == 0, [1.0, 0]))}
+    sensitivity = {
+        name: (f"sensitivity (d′) to {words.spoken(name)}", np.outer(kind == place, [-1.0, 0]))
+        for place, name in enumerate(kinds[:MOST_LEVELS])
+        if place
+    }
     stimulus = responses.table.groups([*responses.pooled, "stimulus"])
     return SameDifferentFit(
         responses,
@@ -247,16 +252,20 @@ def fit(responses: Responses, predictors: Sequence[str], rule: object = None) ->
         units=trials.units,
         own=_d_prime_tests(trials.units, kinds, kind, trials.chosen),
         weights=fit_weights(trials.where(kind > 0), predictors, notes),
-        factors=factor_families(trials, terms, sensitivity, _COLUMNS, notes),
+        factors=factor_families([Slopes(trials, terms, sensitivity)], _COLUMNS, notes),
         lures=lures,
         probit=probit_model(responses, {INTERCEPT: 1, **of_lures}, stimulus, notes),
     )
 
 
+def weighed_trials(responses: Responses) -> Trials:
+    """The trials to which weights are fitted: those of the lures."""
+    return _trials(responses).where(_kinds(responses)[1] > 0)
+
+
 def evaluate(responses: Responses, measures: Sequence[MeasureLike]) -> Result:
     """How well each measure foretells which lures are called the same."""
-    lures = _trials(responses).where(_kinds(responses)[1] > 0)
-    return evaluation.evaluate(lures, measures, evaluation.CORRELATION)
+    return evaluation.evaluate(weighed_trials(responses), measures, evaluation.CORRELATION)
 
 
 def respond(listener: Listener, columns: Mapping[str, Any], choices: Sequence[int]) -> int:

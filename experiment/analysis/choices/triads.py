@@ -8,10 +8,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from experiment.analysis.choices import evaluation, planning
-from experiment.analysis.choices.hypotheses import fit_weights, weight_factors
+from experiment.analysis.choices.moderators import factor_families, slopes_of
 from experiment.analysis.choices.result import ChoiceFit
 from experiment.analysis.choices.simulation import most_alike
 from experiment.analysis.choices.trials import Trials, sampled
+from experiment.analysis.choices.weights import fit_weights
 from experiment.analysis.listeners import Listener
 from experiment.analysis.maps import FEWEST_MELODIES, MOST_MELODIES, SimilarityMap, is_connected
 from experiment.analysis.report import words
@@ -126,16 +127,18 @@ def _notes(responses: Responses, shown: Ints) -> dict[int, Melody]:
     return melodies
 
 
+def _pair_of(*melodies: Melody) -> RatedPair:
+    """A predictor may depend on which melody is first, so their notes decide, not their names."""
+    first, second = sorted(melodies, key=lambda melody: (len(melody), melody.notes))
+    return RatedPair(Pair(first, second), {}, False, "", "")
+
+
 def _trials(responses: Responses, shown: Ints) -> Trials:
     size, count = shown.max() + 1, len(shown)
     ends = np.sort(shown[:, STAYING], axis=2)
     keys, pair = np.unique(ends[:, :, 0] * size + ends[:, :, 1], return_inverse=True)
     notes = _notes(responses, shown)
-    pairs = [
-        RatedPair(Pair(notes[key // size], notes[key % size]), {}, False, "", "")
-        for key in keys.tolist()
-        if notes
-    ]
+    pairs = [_pair_of(notes[key // size], notes[key % size]) for key in keys.tolist() if notes]
     trial = np.unique(np.sort(shown, axis=1), axis=0, return_inverse=True)[1]
     units = sampled(responses.participant, shown, trial, pair, "melodies")
     baseline = {f"odd_is_{PLACES[n]}": np.outer(np.ones(count), np.eye(3)[n]) for n in (1, 2)}
@@ -150,7 +153,9 @@ def _validated(trials: Trials, shown: Ints, triads: Ints) -> Validation:
     ends = first[shown[held_out][:, STAYING]]
     closeness = -np.linalg.norm(ends[:, :, 0] - ends[:, :, 1], axis=2)
     gain = evaluation.agreements(trials.where(held_out), closeness[:, :, None]) - 1 / 3
-    estimate = evaluation.means(trials.units.where(held_out), gain)[0]
+    # A map is about its own melodies, so only the listeners count as sampled.
+    units = replace(trials.units.where(held_out), melodies=np.zeros(len(gain), np.intp))
+    estimate = evaluation.means(units, gain)[0]
     return Validation(estimate, scaling.procrustes_r(first, second))
 
 
@@ -168,7 +173,7 @@ def _fit_weights(responses: Responses, predictors: Sequence[str]) -> TriadFit:
         "together in proportion to exp(−distance).",
     )
     own_columns = [name for name in responses.column_names if name[:3] in _PREFIXES]
-    factors = weight_factors(weights, [*_COLUMNS, *own_columns], notes)
+    factors = factor_families(slopes_of(weights), [*_COLUMNS, *own_columns], notes)
     return TriadFit(responses, notes, trials.units, [], weights, factors, matrix, None, None)
 
 
@@ -196,10 +201,14 @@ def fit(responses: Responses, predictors: Sequence[str], rule: object = None) ->
     )
 
 
+def weighed_trials(responses: Responses) -> Trials:
+    """The trials to which weights are fitted."""
+    return _trials(responses, _melodies(responses)[1])
+
+
 def evaluate(responses: Responses, measures: Sequence[MeasureLike]) -> Result:
     """How often each measure picks the odd one that listeners picked."""
-    trials = _trials(responses, _melodies(responses)[1])
-    return evaluation.evaluate(trials, measures, evaluation.AGREEMENT)
+    return evaluation.evaluate(weighed_trials(responses), measures, evaluation.AGREEMENT)
 
 
 def respond(listener: Listener, columns: Mapping[str, Any], choices: Sequence[int]) -> int:

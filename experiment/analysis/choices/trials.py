@@ -76,6 +76,11 @@ class Trials:
         )
 
     @property
+    def unit(self) -> str:
+        """The scale of a regression on these trials."""
+        return "probits" if self.units.pairs.shape[1] == 2 else "log odds"
+
+    @property
     def heard(self) -> list[RatedPair]:
         """The distinct pairs of these trials."""
         places = np.unique(self.units.pairs[:, : len(self.prefixes)]).tolist()

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from experiment.analysis.choices import evaluation, planning
-from experiment.analysis.choices.hypotheses import Family, fit_weights, weight_factors
-from experiment.analysis.choices.inference import Test, rate_tests, transformed
+from experiment.analysis.choices.inference import Family, Test, rate_tests, transformed
+from experiment.analysis.choices.moderators import Slopes, factor_families, slopes_of
 from experiment.analysis.choices.regression import estimable
 from experiment.analysis.choices.result import (
     MOST_NAMED,
@@ -22,6 +22,7 @@ from experiment.analysis.choices.result import (
 )
 from experiment.analysis.choices.simulation import most_alike
 from experiment.analysis.choices.trials import Trials, sampled
+from experiment.analysis.choices.weights import fit_weights
 from experiment.analysis.factors import MOST_LEVELS
 from experiment.analysis.listeners import Listener
 from experiment.analysis.report import words
@@ -99,7 +100,8 @@ def _as_share(test: Test) -> str:
     return f"{test.words} was {share:.0%}, 95% CI [{low:.1%}, {high:.1%}]"
 
 
-def _trials(responses: Responses) -> Trials:
+def weighed_trials(responses: Responses) -> Trials:
+    """The trials to which weights are fitted, which are all of them."""
     table, count = responses.table, len(responses)
     standard, *others = (notes_column(table, name) for name in ("standard", *SIDES))
     pairs: list[RatedPair] = []
@@ -150,13 +152,13 @@ def _kind_tests(trials: Trials, kinds: dict[str, Floats]) -> list[Test]:
             weights[a, b], weights[b, a] = heard[a, b] / orders, -(heard[b, a] / orders)
             said = f"{words.spoken(names[a])} over {words.spoken(names[b])}"
             said += " (in one order only)" * (orders == 1)
-            contrasts.append((f"{names[a]}-{names[b]}", said, _ASSUMED, weights.ravel()))
+            contrasts.append((f"{names[a]} vs {names[b]}", said, _ASSUMED, weights.ravel()))
     return rate_tests(trials.units, cell, trials.chosen == 0, contrasts) if contrasts else []
 
 
 def fit(responses: Responses, predictors: Sequence[str], rule: object = None) -> TwoChoiceFit:
     """The shares of choices for each kind of comparison, and the weights of predictors."""
-    trials, notes = _trials(responses), list[str]()
+    trials, notes = weighed_trials(responses), list[str]()
     kinds = _kinds(trials)
     first = [("played_first", "the comparison played first", 0.0, np.ones(1))]
     order = rate_tests(trials.units, np.zeros(len(trials), np.intp), trials.chosen == 0, first)
@@ -164,6 +166,12 @@ def fit(responses: Responses, predictors: Sequence[str], rule: object = None) ->
     weights = fit_weights(trials, predictors, notes)
     terms = trials.baseline | {f"kind{name}": kinds[name] for name in list(kinds)[1:]}
     fixed = {name: terms[name] @ [1, -1] for name in estimable(terms)[1:]}
+    reference, *others = list(kinds) or [""]
+    closeness = {
+        name: (f"closeness of {words.spoken(name)} against {words.spoken(reference)}", kinds[name])
+        for name in others
+    }
+    of_kinds = [Slopes(trials, terms, closeness)] * bool(others)
     stimulus = responses.table.groups(["standard", *SIDES])
     own_columns = [name for name in responses.column_names if name[:2] in trials.prefixes]
     return TwoChoiceFit(
@@ -175,14 +183,16 @@ def fit(responses: Responses, predictors: Sequence[str], rule: object = None) ->
             Family("order", "Order of playing", "probits", "", order),
         ],
         weights=weights,
-        factors=weight_factors(weights, ["standard", *SIDES, *own_columns], notes),
+        factors=factor_families(
+            [*of_kinds, *slopes_of(weights)], ["standard", *SIDES, *own_columns], notes
+        ),
         probit=probit_model(responses, {INTERCEPT: 1, **fixed}, stimulus, notes),
     )
 
 
 def evaluate(responses: Responses, measures: Sequence[MeasureLike]) -> Result:
     """How often each measure picks the comparison that listeners picked."""
-    return evaluation.evaluate(_trials(responses), measures, evaluation.AGREEMENT)
+    return evaluation.evaluate(weighed_trials(responses), measures, evaluation.AGREEMENT)
 
 
 def respond(listener: Listener, columns: Mapping[str, Any], choices: Sequence[int]) -> int:

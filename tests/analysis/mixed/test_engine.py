@@ -55,7 +55,9 @@ def test_a_balanced_design_gives_the_textbook_anova():
     means = y.reshape(4, 3, 20).mean(axis=2)
     f = 4 * means.mean(axis=0).var(ddof=1) / means.var(axis=0, ddof=1).mean()
     assert found.joint_test(["b", "c"])[:3] == pytest.approx((f, 2, 9), rel=1e-3)
-    assert found.contrast({"b": 1, "c": -1}).estimate == pytest.approx(means.mean(axis=0) @ [0, 1, -1])
+    assert found.contrast({"b": 1, "c": -1}).estimate == pytest.approx(
+        means.mean(axis=0) @ [0, 1, -1]
+    )
 
 
 def test_units_and_origins_change_no_test():

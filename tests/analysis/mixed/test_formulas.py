@@ -40,14 +40,16 @@ def test_same_is_the_success_and_the_first_kind(melodylab):
 
 
 def test_a_measure_may_be_named_with_its_hyphen(rows, table):
-    found = experiment.mixed(table(rows), f"rating ~ interval-edit + condition + {WHO}")
-    assert list(found.coefficients) == ["intercept", "interval_edit", "conditiontransposed"]
+    found = experiment.mixed(table(rows), f"rating ~ rhythm-contour + condition + {WHO}")
+    assert list(found.coefficients) == ["intercept", "rhythm_contour", "conditiontransposed"]
 
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):
     rows = designs.simulate(6, 8)
-    rows = [row | {"my x": row["x"], "half": row["z"] if n % 2 else ""} for n, row in enumerate(rows)]
+    rows = [
+        row | {"my x": row["x"], "half": row["z"] if n % 2 else ""} for n, row in enumerate(rows)
+    ]
     return tables.write_rows(tmp_path_factory.mktemp("plain") / "plain.csv", rows)
 
 
@@ -93,14 +95,18 @@ def test_a_formula_that_cannot_be_fitted_gets_a_message(formula, message, plain)
         experiment.mixed(plain, formula)
 
 
-@pytest.mark.parametrize("code", ["open({!r}, 'w')", "{{open({!r}, 'w')}}", "scale(open({!r}, 'w'))"])
+@pytest.mark.parametrize(
+    "code", ["open({!r}, 'w')", "{{open({!r}, 'w')}}", "scale(open({!r}, 'w'))"]
+)
 def test_a_formula_is_never_run(code, plain, tmp_path):
     with pytest.raises(InputError):
         experiment.mixed(plain, f"score ~ {code.format(str(tmp_path / 'made'))} + {WHO}")
     assert not (tmp_path / "made").exists()
 
 
-@given(st.lists(st.sampled_from([*"+-*:/^()|~012.`'{}[],", "x", "group", "factor(", WHO]), max_size=7))
+@given(
+    st.lists(st.sampled_from([*"+-*:/^()|~012.`'{}[],", "x", "group", "factor(", WHO]), max_size=7)
+)
 def test_any_formula_gives_a_result_or_a_message(plain, pieces):
     try:
         found = experiment.mixed(plain, f"score ~ {' '.join(pieces)} + (1 | item)")

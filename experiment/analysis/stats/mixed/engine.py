@@ -18,7 +18,7 @@ from experiment.words import counted, listed
 MOST_CATEGORIES = 30
 MOST_TERMS = 200
 _ZERO = 3e-4  # a scale below this is a variance of zero
-_ENDLESS = 30.0  # a standard error, in probits, that only separation gives
+_ENDLESS = 30.0  # an estimate or its error, in probits for one SD, that only separation gives
 _HUGE_SD = 6.0  # in probits: each level then all but always gives one answer
 
 
@@ -111,11 +111,12 @@ def _check_separation(
     solution: Solution, fixed: Mapping[str, ArrayLike], to_terms: Floats, random: list[str]
 ) -> None:
     """Where a term predicts the response perfectly, its estimate grows without end."""
-    own = solution.covariance[: len(fixed), : len(fixed)]
-    errors = np.sqrt(np.diag(to_terms @ own @ to_terms.T))
-    spans = [np.ptp(np.asarray(values, float)) or 1 for values in fixed.values()]
-    if np.diag(solution.covariance).max() > _ENDLESS**2:
-        names = [name for name, size in zip(fixed, errors * spans, strict=True) if size > _ENDLESS]
+    size = len(fixed)
+    if max(np.diag(solution.covariance).max(), *solution.coefficients**2) > _ENDLESS**2:
+        errors = np.sqrt(np.diag(to_terms @ solution.covariance[:size, :size] @ to_terms.T))
+        reach = errors + np.abs(to_terms @ solution.coefficients[:size])
+        reach *= [np.ptp(np.asarray(values, float)) for values in fixed.values()]
+        names = [name for name, far in zip(fixed, reach > _ENDLESS, strict=True) if far]
         raise Unavailable(
             f"The data show separation: {listed(names or ['a term'])} can predict some responses "
             "perfectly, so no finite estimate exists. Leave that term or those rows out."

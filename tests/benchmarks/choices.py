@@ -1,0 +1,52 @@
+"""How often the tests of the choice tasks find an effect that is not there.
+
+python -m tests.benchmarks.choices [--studies N]
+
+Simulated listeners and melodies differ in every effect, and the mean of each effect is zero.
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import experiment
+from tests.analysis import tables
+from tests.analysis.choices import studies
+
+DESIGNS = {
+    "20 listeners, 8 melodies": {"melodies": 8, "spread": 0.3},
+    "40 listeners, 20 melodies": {"listeners": 40, "melodies": 20, "spread": 0.3},
+    "20 listeners, 8 melodies, none differing": {"melodies": 8, "spread": 0},
+}
+
+
+def false_findings(path, spread):
+    """For each test, whether its 95% interval excludes zero."""
+    found = experiment.fit(experiment.read_responses(path), "x").to_dict()
+    for family, tests in found["tests"].items():
+        for test in tests.values() if family != "order" else ():
+            yield family, not test["interval"][0] < 0 < test["interval"][1]
+    if found.get("map_validation") and not spread:  # melodies that differ do have a structure
+        yield "map", found["map_validation"]["agreement"]["interval"][0] > 0
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=40)
+    count = parser.parse_args().studies
+    with TemporaryDirectory() as folder:
+        for simulate in (studies.same_different, studies.two_choice, studies.triads):
+            for name, design in DESIGNS.items():
+                false, tried = Counter(), Counter()
+                for seed in range(count):
+                    path = tables.write_rows(Path(folder, "t.csv"), simulate(seed=seed, **design))
+                    for family, is_false in false_findings(path, design["spread"]):
+                        false[family] += is_false
+                        tried[family] += 1
+                rates = ", ".join(f"{each} {false[each] / tried[each]:.1%}" for each in tried)
+                print(f"{simulate.__name__}, {name}: {rates}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
