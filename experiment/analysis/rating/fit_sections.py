@@ -251,7 +251,13 @@ def _stepwise(fit: "Fit") -> Iterator[Block]:
 
     equations = {CONDITIONS[condition]: _equations(fit, condition) for condition in fit.conditions}
     note = "This is the paper's method. The fitted equations are those of the model file."
-    yield Table("The equations", ["", "Predicted rating"], equations, note, prose=True)
+    yield Table(
+        f"The equations{' (simulated data)' * fit.ratings.simulated}",
+        ["Equation", "Predicted rating"],
+        equations,
+        note,
+        prose=True,
+    )
     yield from _paragraphs(fit, fit_sentences.on_stepwise, detail=True)
     yield Table(
         "The selected models",

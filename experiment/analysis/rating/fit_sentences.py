@@ -155,7 +155,7 @@ def on_replication(fit: "Fit") -> str:
             if (terms := _judged(found, verdict))
         ]
         sentences += [f" {verdict.capitalize()}: {'; '.join(parts)}."] * bool(parts)
-    return f"The paper's own equations were refitted.{''.join(sentences)}" if sentences else ""
+    return f"The paper's smaller equations were refitted.{''.join(sentences)}" if sentences else ""
 
 
 def _judged(found: ConditionFit, verdict: str) -> list[str]:
@@ -293,9 +293,10 @@ def method(fit: "Fit") -> Iterator[str]:
             "planned tests and the exploratory tests."
         )
     if slopes := next((e.random_slopes_model for e in found if e.random_slopes_model), None):
+        formula = slopes.formula.replace(" + ".join(fit.candidates), "predictors")
         yield (
             "As a check, single ratings were fitted by a linear mixed model (REML), with centred "
-            f"predictors and Satterthwaite's degrees of freedom: {slopes.formula}."
+            f"predictors and Satterthwaite's degrees of freedom: {formula}."
         )
     if any(each.ordinal_model for each in found):
         yield (

@@ -19,7 +19,7 @@ from experiment.errors import InputError
 from experiment.music.formats.note_names import format_melody
 from experiment.music.melody import Melody
 from experiment.music.reading import load_melody
-from experiment.study_file.provenance import model_made_note
+from experiment.study_file.provenance import PAPER_STANDARD, model_made_note
 from experiment.version import __version__
 from experiment.words import counted, listed
 
@@ -124,7 +124,12 @@ def _standards_table(responses: Responses) -> Table:
         words = format_melody(melody).split()
         notes = " ".join(words[:_MOST_NOTES]) + " …" * (len(words) > _MOST_NOTES)
         key = f"{melody.home_key}{' (estimated)' * melody.home_key.estimated}"
-        return [f"{number}. {key}", notes, "a language model" * bool(model_made_note([melody]))]
+        composer = "a language model" * bool(model_made_note([melody]))
+        return [
+            f"{number}. {key}",
+            notes,
+            "Vempala and Russo" if notes == PAPER_STANDARD else composer,
+        ]
 
     standards = _standards(responses)
     more = f" Only the first {_MOST_PRINTED} are printed." * (len(standards) > _MOST_PRINTED)
