@@ -116,16 +116,3 @@ def standard_cells(item: "Item") -> Row:
     key = item.standard.melody.home_key
     values = str(key), key.quality, item.number, item.standard.notes, item.shift
     return {column.name: value for column, value in zip(STANDARD_COLUMNS, values, strict=True)}
-
-
-# These two go once their callers have moved to `table_columns` and `Plan.stimulus_columns`.
-_OLD = (
-    *RUN_COLUMNS[:5],
-    RUN_COLUMNS[6],
-    Column("transposition_set", "The participant's set of transpositions, from 1.", "integer"),
-    Column("block_order", "The participant's order of blocks, from 1.", "integer"),
-    *(*TRIAL_COLUMNS, STIMULUS, *PAIR_COLUMNS, RATING, RESPONSE_MS, *SCALE_COLUMNS),
-    *(*RESPONSE_COLUMNS, *PERSON_COLUMNS),
-)
-COLUMNS = {column.name: column for column in _OLD}
-STIMULUS_COLUMNS = tuple(column.name for column in (STIMULUS, *PAIR_COLUMNS))

@@ -4,13 +4,14 @@ from collections import defaultdict
 from functools import cache, cached_property
 from itertools import product
 from random import Random
-from typing import Any, Self
+from typing import Self
 
 from pydantic import TypeAdapter
 
 from experiment.design import schedule
 from experiment.design.factors.counterbalancing import BlockOrder
 from experiment.design.materials.building import Materials, make_materials
+from experiment.design.materials.sources import Sources
 from experiment.design.schedule import Schedule, Trial
 from experiment.design.stimulus import Assignment, Level, Stimulus
 from experiment.design.study import Study
@@ -30,13 +31,18 @@ class Plan:
 
     def __init__(self, study: Study, materials: Materials | None = None) -> None:
         self.study = study
-        self.materials = materials = materials or make_materials(study)
+        self.materials = materials = materials or make_materials(self.sources)
         self.stimuli = {stimulus.name: stimulus for stimulus in materials.stimuli}
         self.main = [stimulus for stimulus in materials.stimuli if stimulus.role == "main"]
         self.factors, self.primary_factors = materials.factors, materials.primary_factors
         self.factor_columns = materials.factor_columns
         self.stimulus_columns = materials.stimulus_columns
         self._heard: dict[tuple[object, ...], list[Stimulus]] = {}
+
+    @cached_property
+    def sources(self) -> Sources:
+        """The melodies that the materials are derived from. A stored plan has no need of them."""
+        return Sources(self.study)
 
     def to_json(self) -> str:
         """The materials, as a stored study keeps them."""
@@ -54,7 +60,6 @@ class Plan:
 
     def stimuli_of(self, assignment: Assignment) -> list[Stimulus]:
         """The main stimuli that a participant with these levels hears."""
-        assignment = _as_assignment(assignment)
         levels = tuple(assignment[factor] for factor in self.factors)
         if levels not in self._heard:
             self._heard[levels] = [each for each in self.main if each.is_heard_by(assignment)]
@@ -74,7 +79,6 @@ class Plan:
 
     def schedule(self, assignment: Assignment, seed: int) -> Schedule:
         """A participant's training and trials. The same levels and seed always give the same."""
-        assignment = _as_assignment(assignment)
         study, main = self.study.for_assignment(assignment), self.stimuli_of(assignment)
         rng = Random(seed)
         sounds = list(dict.fromkeys(name for stimulus in main for name in stimulus.training))
@@ -112,29 +116,9 @@ class Plan:
     def _practice(self) -> list[Stimulus]:
         return [stimulus for stimulus in self.materials.stimuli if stimulus.role == "practice"]
 
-    # The names below go once their callers have moved.
-    @cached_property
-    def cells(self) -> Any:
-        from experiment.design.balance import Cell
-
-        return tuple(Cell(*(int(each[name]) for name in Cell._fields)) for each in self.assignments)
-
-    @cached_property
-    def scores(self) -> Any:
-        from experiment.design.sounds import make_sounds
-
-        return {name: sound.score for name, sound in make_sounds(self).items()}
-
-    def score(self, name: str) -> Any:
-        return self.scores[name]
-
 
 def _crossed(factors: dict[str, tuple[Level, ...]]) -> tuple[Assignment, ...]:
     return tuple(dict(zip(factors, levels, strict=True)) for levels in product(*factors.values()))
-
-
-def _as_assignment(cell: Any) -> Assignment:
-    return cell if isinstance(cell, dict) else cell._asdict()
 
 
 @cache

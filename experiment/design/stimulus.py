@@ -75,23 +75,3 @@ class Stimulus:
     def is_heard_by(self, assignment: Assignment) -> bool:
         """Whether a participant with these levels is given it."""
         return all(assignment[factor] in levels for factor, levels in self.heard_by.items())
-
-    # The names below go once their callers have moved.
-    def columns(self) -> Row:
-        return self.row
-
-    @property
-    def standard_name(self) -> str:
-        return self.group
-
-    @property
-    def variant(self) -> str:
-        return str(self.row.get("variant"))
-
-    @property
-    def melody(self) -> Value:
-        return self.row.get("melody")
-
-    @property
-    def changed(self) -> tuple[int, ...]:
-        return max(part.marked for part in self.melodies)

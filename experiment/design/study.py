@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import sha256
 from math import ceil
 from typing import Annotated, Any, Literal, Self
@@ -207,13 +208,12 @@ class Study(TaskKeys, Participation):
 
     def melody(self, notes: str) -> Melody:
         """Note names as a melody, in the study's metre if it has one."""
-        metre = tuple(map(int, self.metre.split("/"))) if self.metre else None
-        return fields.read_notes(notes, metre) if metre else fields.read_notes(notes)
+        return _in_metre(notes, self.metre)
 
     def standard_of(self, entry: MelodyEntry | ListedPair) -> Melody:
         """An entry's melody, or a pair's standard, with its stated or estimated key."""
-        melody = self.melody(entry.standard if isinstance(entry, ListedPair) else entry.notes)
-        return melody.with_key(Key.parse(entry.key) if entry.key else melody.home_key)
+        notes = entry.standard if isinstance(entry, ListedPair) else entry.notes
+        return _with_key(notes, self.metre, entry.key)
 
     def pair(self, entry: ListedPair) -> Pair:
         """A listed pair's melodies."""
@@ -258,6 +258,18 @@ class Study(TaskKeys, Participation):
     def _sounding(self, entry: MelodyEntry | ListedPair) -> list[object]:
         melody = self.standard_of(entry)
         return [_plain(melody), melody.home_key.tonic, melody.home_key.scale]
+
+
+def _in_metre(notes: str, metre: str | None) -> Melody:
+    if metre is None:
+        return fields.read_notes(notes)
+    return fields.read_notes(notes, tuple(map(int, metre.split("/"))))
+
+
+@lru_cache(maxsize=limits.STIMULI)
+def _with_key(notes: str, metre: str | None, key: str | None) -> Melody:
+    melody = _in_metre(notes, metre)
+    return melody.with_key(Key.parse(key) if key else melody.home_key)
 
 
 def _plain(melody: Melody) -> list[object]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from experiment.design.materials.sources import Sources
 from experiment.design.stimulus import Level
-from experiment.design.study import Study
 from experiment.music.formats.note_names import format_melody
 from experiment.music.key import key_fits
 from experiment.study_file import warnings
@@ -66,7 +65,7 @@ def check_study(study_file: StudyFile) -> Check:
     """Summarise a study that has loaded, and list what its author may not have meant."""
     study, plan = study_file.study, study_file.plan
     training, trials = plan.schedule(plan.assignments[0], seed=0)
-    fits = list(_key_fits(study))
+    fits = list(_key_fits(plan.sources))
     is_like_the_paper = study.is_scale and not (study.variations or study.melodies)
     coded_items, predictors = separate(plan.main) if is_like_the_paper else (0, [])
     found = [
@@ -75,7 +74,7 @@ def check_study(study_file: StudyFile) -> Check:
         *_key_warnings(fits[: len(study.standards)]),
         *(warnings.about_predictors(plan, coded_items, predictors) if is_like_the_paper else ()),
         *warnings.about_variants(plan),
-        *warnings.about_listed_pairs(study),
+        *warnings.about_listed_pairs(plan),
         *warnings.about_unused_keys(study),
         *warnings.about_columns(plan),
         *warnings.about_sound(plan, study_file.loaded_banks),
@@ -105,8 +104,8 @@ def check_study(study_file: StudyFile) -> Check:
     )
 
 
-def _key_fits(study: Study) -> Iterator[KeyFit]:
-    sources, seen = Sources(study), set()
+def _key_fits(sources: Sources) -> Iterator[KeyFit]:
+    study, seen = sources.study, set()
     for entry in study.entries:
         melody = study.standard_of(entry)
         if (name := sources.numbered(melody)[0]) in seen:

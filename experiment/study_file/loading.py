@@ -61,10 +61,6 @@ class StudyFile:
         hashes = self.study.played_banks
         return {bank: load_bank(self.banks[bank] if bank else None) for bank in hashes}
 
-    @property
-    def bank(self) -> bytes | None:  # goes once its callers have moved to `banks`
-        return self.banks[self.study.bank] if self.study.bank else None
-
 
 def load_study(name_or_path: str) -> StudyFile:
     """Load a study file, a built-in or an example. Raises InputError with all of its mistakes."""

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from math import prod
 
 from experiment.design import limits
-from experiment.design.materials.sources import Sources
 from experiment.design.plan import Plan
 from experiment.design.study import Study
 from experiment.study_file.messages import Mistake
@@ -22,6 +21,7 @@ def variant_mistakes(study: Study) -> Iterator[Mistake]:
         notes += variants * len(study.transpositions) * 2 * len(study.melody(standard.notes))
     if stimuli > limits.STIMULI:
         many = f"{stimuli:,}" if stimuli < 10**9 else "billions of"
+        many = "up to " * bool(study.variations) + many  # some changes will not suit a standard
         yield Mistake((), f"This makes {many} stimuli; the limit is {limits.STIMULI:,}. {_REMEDY}")
     elif notes > limits.ALL_NOTES:
         limit = f"the limit is {limits.ALL_NOTES:,} notes"
@@ -41,9 +41,9 @@ def plan_mistakes(plan: Plan) -> list[Mistake]:
     return list(_length_mistakes(plan)) or list(_procedure_mistakes(plan))
 
 
-def paths_of_groups(study: Study) -> dict[str, KeyPath]:
+def paths_of_groups(plan: Plan) -> dict[str, KeyPath]:
     """Where the standard of each group of stimuli is first written in the study file."""
-    sources = Sources(study)
+    study, sources = plan.study, plan.sources
     paths: dict[str, KeyPath] = {}
     for table in "standards", "pairs", "melodies":
         for index, entry in enumerate(getattr(study, table)):
@@ -54,7 +54,7 @@ def paths_of_groups(study: Study) -> dict[str, KeyPath]:
 def _length_mistakes(plan: Plan) -> Iterator[Mistake]:
     stimuli = plan.stimuli.values()
     too_long = {s.group: s.seconds for s in stimuli if s.seconds > limits.STIMULUS_SECONDS}
-    paths = paths_of_groups(plan.study) if too_long else {}
+    paths = paths_of_groups(plan) if too_long else {}
     for group, seconds in too_long.items():
         yield Mistake(
             paths.get(group, ("practice_pairs",)),

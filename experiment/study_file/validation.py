@@ -151,7 +151,7 @@ def _written_range(study: Study, banks: Banks) -> Iterator[Mistake]:
 
 
 def _derived_range(plan: Plan, banks: Banks) -> Iterator[Mistake]:
-    paths, told = paths_of_groups(plan.study), set()
+    paths, told = paths_of_groups(plan), set()
     for stimulus in plan.stimuli.values():
         pitches = {pitch for part in stimulus.melodies for pitch in part.pitches}
         if stimulus.group not in told and (problem := _unplayable(pitches, banks)):

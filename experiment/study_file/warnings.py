@@ -8,7 +8,6 @@ from typing import get_args
 from experiment.design.columns import table_columns
 from experiment.design.factors.counterbalancing import BlockOrder
 from experiment.design.materials.items import shape
-from experiment.design.materials.sources import Sources
 from experiment.design.plan import Plan
 from experiment.design.questions import Background
 from experiment.design.sounds import click_pattern
@@ -75,7 +74,7 @@ def about_variants(plan: Plan) -> Iterator[str]:
         if (first := shapes.setdefault(_outline(study.melody(standard.notes)), number)) != number:
             yield f"Standard {number} is standard {first} transposed. Use another tune."
 
-    sources = Sources(study)
+    sources = plan.sources
     owners: dict[object, str] = {}
     lacking = defaultdict(list)
     clashes = []
@@ -83,7 +82,7 @@ def about_variants(plan: Plan) -> Iterator[str]:
         melody = study.standard_of(entry)
         owners[_outline(melody)] = sources.numbered(melody)[0]
     for place, entry in enumerate(study.standards):
-        group, variants = sources.numbered(study.standard_of(entry))[0], sources.variants(place)
+        group, variants = sources.numbered(study.standard_of(entry))[0], sources.variants[place]
         for tune in variants:
             name = f"{group} {tune.name}"
             if (owner := owners.setdefault(_outline(tune.melody), name)) != name:
@@ -102,15 +101,15 @@ def about_variants(plan: Plan) -> Iterator[str]:
         )
 
 
-def about_listed_pairs(study: Study) -> Iterator[str]:
+def about_listed_pairs(plan: Plan) -> Iterator[str]:
     """Pairs that are listed twice, whose transposition is a guess, or that make no trial."""
+    study, pairs = plan.study, list(enumerate(plan.sources.listed, start=1))
     firsts: dict[object, int] = {}
-    for number, entry in enumerate(study.pairs, start=1):
-        sound = study.melody(entry.standard).notes, study.melody(entry.comparison).notes
+    for number, pair in pairs:
+        sound = pair.standard.notes, pair.comparison.notes
         if (first := firsts.setdefault(sound, number)) != number:
             yield f"Pair {number} is the same as pair {first}. Remove one, unless you mean it."
 
-    pairs = list(enumerate(map(study.pair, study.pairs), start=1))
     if guesses := [f"{n} ({p.shift:+})" for n, p in pairs if p.variant_shift is None and p.shift]:
         yield (
             "The transposition was estimated from shared pitches for these pairs: "

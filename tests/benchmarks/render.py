@@ -35,16 +35,17 @@ load_bank()
 lap("import audio and load the shipped bank")
 from experiment.study_file.loading import load_study
 from experiment.design.plan import Plan
+from experiment.design.sounds import make_sounds
 file = load_study(sys.argv[1])
-plan, bank = Plan(file.study), load_bank(file.bank)
-scores, stimuli = list(plan.scores.values()), list(plan.stimuli.values())[:100]
+plan, bank = Plan(file.study), file.loaded_banks[file.study.bank]
+scores, stimuli = [s.score for s in make_sounds(plan).values()], list(plan.stimuli.values())[:100]
 lap("load and plan the study")
 for score in scores:
     samples_hash(mix(score, bank))
 lap(f"mix and hash {len(scores)} sounds")
 from experiment.music.notation.engraving import staff_svg
 for stimulus in stimuli:
-    staff_svg(stimulus.pair.comparison, marked=stimulus.changed)
+    staff_svg(stimulus.pair.comparison, marked=stimulus.melodies[1].marked)
 lap(f"import verovio and engrave {len(stimuli)} melodies")
 """
 

@@ -34,7 +34,8 @@ def keys_of(model):
 
 def test_every_key_has_a_meaning_and_a_place_in_the_docs():
     text = "".join(page(path.name) for path in DOCS.glob("*.md"))
-    documented = set(re.findall(r"`\[*(?:\w+\.)?(\w+)(?:\.\w+)?\]*(?:`| = )", text))
+    documented = set(re.findall(r"`\[*(?:\w+\.)?(\w+)\]*(?:`| = )", text))
+    documented |= set(re.findall(r"(?m)^\[\w+\.(\w+)\.", text))  # a table of named tables
     assert [key for key, described in keys_of(Study) if not described] == []
     assert [key for key, _ in keys_of(Study) if key not in documented] == []
 

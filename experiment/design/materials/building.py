@@ -35,9 +35,9 @@ class Materials:
     labels: dict[str, str]  # the column of each of the lab's own labels
 
 
-def make_materials(study: Study) -> Materials:
+def make_materials(sources: Sources) -> Materials:
     """Derive a study's stimuli and factors. Raises TooLarge as soon as it passes a limit."""
-    sources = Sources(study)
+    study = sources.study
     items = _limited(study.paradigm.items(sources))
     items.sort(key=lambda item: item.role != "main")
     used, levels = [], {}

@@ -1,7 +1,7 @@
 """The pairs that a study file gives or implies, from which each task makes its trials."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 from experiment.design.keys.entries import ListedPair, MelodyEntry, Standard
 from experiment.design.keys.fields import LabelValue
 from experiment.design.materials.items import Item, Tune, transposition_name
+from experiment.measures.pair import Pair
 from experiment.music.key import Key
 from experiment.music.melody import Melody
 
@@ -41,15 +42,26 @@ class Sources:
             for number, entry in enumerate(self.study.melodies, start=1)
         ]
 
+    @cached_property
+    def variants(self) -> list[list[Tune]]:
+        """The variants of each of the study's `standards`, in its own key."""
+        return [self._variants_of(entry, place) for place, entry in enumerate(self.study.standards)]
+
+    @cached_property
+    def listed(self) -> list[Pair]:
+        """The study's `pairs`."""
+        return list(map(self.study.pair, self.study.pairs))
+
     def pairs(self) -> Iterator[Item]:
         """Each standard with each of its variants in each transposition, then the listed pairs."""
-        for place, standard in enumerate(self.study.standards):
-            yield from self._with_variants(standard, place)
-        yield from self._listed(self.study.pairs, "pair", "main")
+        for standard, variants in zip(self.study.standards, self.variants, strict=True):
+            yield from self._with_variants(standard, variants)
+        yield from self._listed(self.study.pairs, self.listed, "main")
 
     def practice_pairs(self) -> Iterator[Item]:
         """The study's `practice_pairs`."""
-        return self._listed(self.study.practice_pairs, "practice", "practice")
+        entries = self.study.practice_pairs
+        return self._listed(entries, map(self.study.pair, entries), "practice")
 
     def melody_pairs(self) -> Iterator[Item]:
         """Every pair of `melodies`. Each melody is the standard in about half of its pairs."""
@@ -68,9 +80,7 @@ class Sources:
         number = self._numbers[standard, standard.home_key]
         return f"{standard.home_key.quality}{number}", number
 
-    def variants(self, place: int) -> list[Tune]:
-        """The variants of the standard at this place in `standards`, in its own key."""
-        entry = self.study.standards[place]
+    def _variants_of(self, entry: Standard, place: int) -> list[Tune]:
         melody = self.study.standard_of(entry)
         variants: dict[tuple[str, Melody], Tune] = {}
         for variation in self.study.variations_of(entry):
@@ -84,11 +94,11 @@ class Sources:
                 variants.setdefault((tune.kind, varied), tune)
         return list(variants.values())
 
-    def _with_variants(self, entry: Standard, place: int) -> Iterator[Item]:
+    def _with_variants(self, entry: Standard, variants: list[Tune]) -> Iterator[Item]:
         melody = self.study.standard_of(entry)
         group, number = self.numbered(melody)
         standard, labels = Tune(group, melody), _own(entry, "standard_source")
-        for variant in self.variants(place):
+        for variant in variants:
             is_long = len(variant.sizes) > MOST_EDITS_NAMED
             short = f"variant{_digest(variant.name)}" if is_long else variant.name
             for shift in self.study.transpositions:
@@ -97,11 +107,15 @@ class Sources:
                 yield Item(name, tunes, group, variant.name, number, shift, labels=labels)
 
     def _listed(
-        self, entries: tuple[ListedPair, ...], stem: str, role: Literal["main", "practice"]
+        self,
+        entries: tuple[ListedPair, ...],
+        pairs: Iterable[Pair],
+        role: Literal["main", "practice"],
     ) -> Iterator[Item]:
+        standards: dict[tuple[str, str | None], Tune] = {}
         practised: dict[Melody, str] = {}
-        for place, entry in enumerate(entries, start=1):
-            name, pair, labels = f"{stem}{place}", self.study.pair(entry), dict(entry.labels)
+        for place, (entry, pair) in enumerate(zip(entries, pairs, strict=True), start=1):
+            name, labels = f"{'pair' if role == 'main' else role}{place}", dict(entry.labels)
             number: int | None = None
             if role == "main":
                 group, number = self.numbered(pair.standard)
@@ -113,7 +127,8 @@ class Sources:
                 kind=str(labels.pop("kind", "different")),
                 marked=_changed(pair.standard, pair.comparison, pair.shift),
             )
-            tunes = Tune(group, pair.standard), comparison
+            standard = standards.setdefault((entry.standard, entry.key), Tune(group, pair.standard))
+            tunes = standard, comparison
             yield Item(name, tunes, group, name, number, pair.shift, True, role, labels=labels)
 
 
