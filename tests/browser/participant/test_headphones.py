@@ -4,6 +4,8 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.support.browsers import axe_violations
+
 # The target is the one burst that differs between the ears.
 TARGET = """() => {
   const { buffer } = played.at(-1);
@@ -22,6 +24,7 @@ def test_huggins_has_a_replayable_example_and_goes_on_in_place_after_a_reload(ne
     expect(page.locator("#example-text")).to_contain_text("Its answer is number 2")
     person.use("#example-done")
     expect(page.locator("#example-error")).to_have_text("Play the example first.")
+    assert axe_violations(page) == []
     for plays in (2, 3):  # the volume sample was the first
         person.use("#example-play")
         page.wait_for_function("plays => played.length === plays", arg=plays)
