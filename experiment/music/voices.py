@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -79,16 +80,17 @@ def parse_voice(text: str | None) -> Choice:
 def voices_of(piece: Piece, parts: list[Part] | None = None) -> list[Voice]:
     """The piece's pitched voices, or else its drums, each with the shortest choice for it."""
     parts = parts or [part for part in piece.parts if not part.drums] or piece.parts
-    return [_voice(part, piece) for part in parts]
+    pitched = Counter(_source(part) for part in piece.parts if not part.drums)
+    return [_voice(part, alone=pitched[_source(part)] == 1 and not part.drums) for part in parts]
 
 
-def _voice(part: Part, piece: Piece) -> Voice:
-    main, *others = part.address.items()
-    if part.drums:
-        choice = [main, *others]
-    else:
-        alike = [each for each in piece.parts if not each.drums and main in each.address.items()]
-        choice = [main] if len(alike) == 1 else [main, *others[:1]]
+def _source(part: Part) -> int:
+    """The number of its track, or of its part in a score."""
+    return next(iter(part.address.values()))
+
+
+def _voice(part: Part, *, alone: bool) -> Voice:
+    choice = list(part.address.items())[: 1 if alone else 2]
     low, high = (_name(end(part.spans, key=lambda span: span.pitch)) for end in (min, max))
     name = "".join(letter for letter in " ".join(part.name.split()) if letter.isprintable())[:40]
     return Voice(",".join(f"{kind}:{n}" for kind, n in choice), name, len(part.spans), low, high)
@@ -97,7 +99,7 @@ def _voice(part: Part, piece: Piece) -> Voice:
 def single_line(piece: Piece, choice: Choice) -> tuple[list[Span], list[Part]]:
     """The chosen notes in time order, and the parts that they come from."""
     parts = _chosen_parts(piece, choice)
-    sources = {next(iter(part.address.values())) for part in parts}  # tracks, or a score's parts
+    sources = {_source(part) for part in parts}
     if len(sources) > 1 and piece.separate:
         raise _choose(f"it holds {len(sources)} separate sequences", piece, parts)
     line = _merged([span for part in parts for span in part.spans])

@@ -123,7 +123,7 @@ def test_a_change_of_metre_is_drawn():
 
 def test_a_passage_late_in_a_long_melody_is_drawn_marked_and_numbered():
     svg = staff_svg(parse_melody("C4:1 D4:1 E4:1 F4:1 " * 500), passage=range(1201, 1207))
-    numbers = ["".join(number.itertext()).strip() for number in drawn(svg, "mNum")]
+    numbers = ["".join(number.itertext()).strip() for number in drawn(svg, "dir")]
     assert numbers == ["299", "300", "301", "302", "303", "304"]
     coloured = [n for n, note in enumerate(drawn(svg, "note")) if note.get("color") == PASSAGE]
     assert coloured == [9, 10, 11, 12, 13, 14]

@@ -71,7 +71,7 @@ def staff_svg(
         ends=shown.stop == len(melody) and not cut,
     )
     margin = 12 * len(str(drawn.bar_of(-1))) + 5  # a line's bar number is centred on its edge
-    return _engrave(mei, min(max(width, 200), 2000), margin, every_bar=bool(passage))
+    return _engrave(mei, min(max(width, 200), 2000), margin)
 
 
 def staff_html(
@@ -118,18 +118,14 @@ def _opening(melody: Melody, indices: range) -> Melody:
 
 
 @lru_cache(maxsize=256)
-def _engrave(mei: str, width: int, margin: int, *, every_bar: bool) -> str:
-    options = {
-        "pageWidth": width * 100 // _SCALE,
-        "pageMarginLeft": margin,
-        "mnumInterval": int(every_bar),
-    }
+def _engrave(mei: str, width: int, margin: int) -> str:
+    options = {"pageWidth": width * 100 // _SCALE, "pageMarginLeft": margin}
     svg = _render(mei, options | {"adjustPageWidth": True})
     if svg.count('class="system"') > 1:  # only at full width are the lines justified
         svg = _render(mei, options | {"adjustPageWidth": False})
     # Verovio strokes its lines from a style sheet, which a content security policy may block.
     # The paper keeps the notes visible on a dark page, as under forced colours.
-    paper = '<rect width="100%" height="100%" fill="white" stroke="none"/'
+    paper = '<rect width="100%" height="100%" fill="white" stroke-width="0"/'
     return _OPENING_TAG.sub(
         rf'\g<0> viewBox="0 0 \1 \2" stroke="currentColor">{paper}', svg, count=1
     )

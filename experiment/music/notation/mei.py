@@ -33,7 +33,8 @@ def write_mei(
     mei = Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
     score = _nest(mei, "music", "body", "mdiv", "score")
     metre = bars[0].metre.signature
-    _nest(score, "scoreDef", "staffGrp").append(_staff_definition(melody, metre))
+    definition = SubElement(score, "scoreDef", {"mnum.visible": "false" if passage else "true"})
+    SubElement(definition, "staffGrp").append(_staff_definition(melody, metre))
     section = SubElement(score, "section")
     staff = _Staff(melody, marked, passage)
     for bar in bars:
@@ -78,6 +79,9 @@ class _Staff:
         self._altered.clear()
         measure = Element("measure", n=str(bar.number))
         layer = SubElement(SubElement(measure, "staff", n="1"), "layer", n="1")
+        if self._passage and bar.number:  # verovio's own numbers would run into the bracket
+            number = SubElement(measure, "dir", type="bar", place="above", staff="1", tstamp="0")
+            SubElement(number, "rend", fontsize="80%", halign="center").text = str(bar.number)
         if all(symbol.note is None for symbol in bar.symbols):
             SubElement(layer, "mRest")
             return measure

@@ -109,6 +109,7 @@ def test_a_damaged_score_gives_a_melody_that_can_be_drawn_or_a_message(data):
         ("C4|[1,2 D4:|[3 E4||F4|1 G4:|2 A4|]", "C", "C4:4 E4:4 F4:4 A4:4"),
         ('"50% | C"C2 D2|\\\nE4| % a comment', "C", "C4:2 D4:2 E4:4"),
         ("C4|\n\nD4|\n\nCollected in Bree, 1902.", "C", "C4:4 D4:4"),
+        ("C\xa0“Am”c’", "C", "C4:1 C6:1"),
         ("[L:1/8]C D [K:D]F", "C", "C4 D4 F#4"),
     ],
 )

@@ -10,11 +10,16 @@ from experiment.music.formats.abc.voice import MUSIC, Voice
 from experiment.music.formats.staff import CUT_SHORT, MAX_STAVES, TOO_MANY, piece_of
 from experiment.music.piece import Piece
 
+MAX_TUNES = 50_000
+MAX_TUNE_LENGTH = 300_000  # characters
+
 Lines = list[tuple[int, str]]  # each with its number in the file
 
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
 _COMMENT = re.compile(r'^((?:[^%"\\]|"[^"]*"|"|\\.)*+)%.*')
 _NAME = re.compile(r'\b(?:name|nm)\s*=\s*(?:"([^"]*)"|(\S+))')
+# Text that is pasted from a web page or a word processor has these for spaces and quotes.
+_TYPESET = str.maketrans("\xa0’“”", ' \'""')
 
 
 class Abc:
@@ -33,6 +38,8 @@ class Abc:
         current = header
         for number, line in enumerate(map(str.strip, lines), start=1):
             if line.startswith("X:"):
+                if len(tunes) == MAX_TUNES:
+                    raise InputError(f"it has over {MAX_TUNES:,} tunes. Split it.")
                 digits = re.match(r"\s*0*(\d{1,9})", line[2:], re.ASCII)
                 label = digits[1] if digits else str(len(tunes) + 1)
                 uses[label] = uses.get(label, 0) + 1
@@ -48,6 +55,8 @@ class Abc:
 
 
 def _read_piece(lines: Lines) -> Piece:
+    if sum(len(line) for _, line in lines) > MAX_TUNE_LENGTH:
+        raise InputError(f"the tune has over {MAX_TUNE_LENGTH:,} characters. Shorten it.")
     tune = _Tune()
     after_blank = in_text = False
     for number, line in lines:
@@ -106,7 +115,7 @@ class _Tune:
                     self._switch_to(declaration)
 
     def read_music(self, line: str) -> None:
-        for token in MUSIC.finditer(line):
+        for token in MUSIC.finditer(line.translate(_TYPESET)):
             if token.lastgroup == "field":
                 self.read_field(token[0][1], token[0][3:-1].strip())
             elif token.lastgroup:
