@@ -8,6 +8,14 @@ from itertools import combinations
 from math import dist, log
 from random import Random
 
+TWO_CHOICE = """
+task = "two-choice"
+based_on = "replication"
+variations = [{ kind = "same-contour" }, { kind = "new-contour" }, { kind = "rhythm" }]
+variants = 2
+transpositions = [0]
+"""
+
 
 class World:
     def __init__(self, seed, spread):
