@@ -77,18 +77,3 @@ def _counts(peers: list[Peers], factors: tuple[str, ...]) -> dict[tuple[object, 
 
 def _levels(assignment: Mapping[str, object], factors: tuple[str, ...]) -> tuple[object, ...]:
     return tuple(assignment[name] for name in factors)
-
-
-class Cell(NamedTuple):
-    transposition_set: int
-    block_order: int
-    subset: int
-
-
-def choose_cell(
-    cells: Sequence[Cell], runs: Iterable[tuple[Cell, bool, float]], rng: Random
-) -> Cell:
-    peers = [Peers(cell._asdict(), 1.0 if done else idle_weight(idle)) for cell, done, idle in runs]
-    return Cell(
-        **choose_assignment([c._asdict() for c in cells], peers, rng, ["transposition_set"])
-    )
