@@ -10,7 +10,6 @@ from experiment.errors import InputError
 from experiment.files.zips import Zip
 from experiment.music.formats.table import MAX_BYTES, SUFFIXES
 
-MIDI_SUFFIXES = SUFFIXES
 MAX_FILES = 200_000
 MAX_ARCHIVE_BYTES = 200_000_000  # as stored, and of the melody files once unpacked
 

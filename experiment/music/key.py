@@ -49,6 +49,7 @@ PROFILES: dict[Quality, tuple[float, ...]] = {
 FINAL_NOTE_BONUS = 0.25
 
 _LETTERS_ABOVE_TONIC = (0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6)
+_C_FLAT = Spelling.parse("Cb").fifths
 _KEY = re.compile(
     rf"({PATTERN})(?:[ -]?(flat|sharp))?[\s_-]*"
     rf"(?:(harmonic|natural)\s+(?=min))?({'|'.join(MODE_NAMES)})",
@@ -128,10 +129,10 @@ class Key:
     def spell(self, pitch: int) -> Spelling:
         """How a pitch is usually written in this key."""
         step = self.step_of(pitch)
-        if step is None:
-            step = _LETTERS_ABOVE_TONIC[(pitch - self.tonic) % 12]
-        spelling = Spelling.on_letter(self.spelling.letter + step, pitch)
-        return spelling if spelling.can_write(pitch) or self == C_MAJOR else C_MAJOR.spell(pitch)
+        degree = _LETTERS_ABOVE_TONIC[(pitch - self.tonic) % 12] if step is None else step
+        spelling = Spelling.on_letter(self.spelling.letter + degree, pitch)
+        awkward = step is None and spelling.fifths <= _C_FLAT  # outside the scale, B is plainer
+        return C_MAJOR.spell(pitch) if awkward or not spelling.can_write(pitch) else spelling
 
     def __str__(self) -> str:
         return f"{self.spelling} {'harmonic ' if self.harmonic else ''}{self.mode}"

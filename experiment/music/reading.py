@@ -141,9 +141,6 @@ def is_melody_file(text: str) -> bool:
     return format_of(split_tune(text.strip())[0]) is not None
 
 
-is_midi_name = is_melody_file
-
-
 def read_limited(path: Path) -> bytes:
     """Enough of a file to read its melodies, or to see that it is too large."""
     with path.open("rb") as file:

@@ -11,6 +11,7 @@ from experiment.errors import InputError
 from experiment.music.formats.note_names import pitch_name
 from experiment.music.key import C_MAJOR
 from experiment.music.piece import Part, Piece, Span
+from experiment.words import counted
 
 TOGETHER = 0.05  # quarter notes: played notes that start this close are one chord
 LONGEST_LEGATO = 0.5  # quarter notes that a played note may sound on under the next
@@ -31,7 +32,7 @@ class Voice(NamedTuple):
 
     def __str__(self) -> str:
         name = f' "{self.name}"' if self.name else ""
-        return f"{self.choice}{name} ({self.notes:,} notes, {self.low} to {self.high})"
+        return f"{self.choice}{name} ({counted(self.notes, 'note')}, {self.low} to {self.high})"
 
 
 class VoiceNeeded(InputError):

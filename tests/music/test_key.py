@@ -30,6 +30,11 @@ def test_signatures_and_scales(name, sharps, scale):
     assert " ".join(str(key.spell(key.pitch_at(step))) for step in range(7)) == scale
 
 
+def test_white_keys_outside_a_flat_key_are_naturals():
+    key = Key.parse("Eb major")
+    assert [str(key.spell(pitch)) for pitch in (64, 66, 69, 71)] == ["E", "Gb", "A", "B"]
+
+
 def test_all_thirty_keys_and_the_modes_read_back_from_their_names():
     assert len({key for key in NAMED_KEYS if key.mode in ("major", "minor")}) == 30
     assert [Key.parse(str(key)) for key in NAMED_KEYS] == list(NAMED_KEYS)

@@ -48,3 +48,8 @@ def test_a_refusal_says_what_to_type(name, advice):
     result = notes(SCORES / name)
     assert result.exit_code == 1
     assert advice in result.stderr
+
+
+def test_the_manual_shows_what_its_first_example_prints():
+    blocks = (Path(__file__).parents[2] / "docs" / "melodies.md").read_text("utf-8").split("```")
+    assert notes(blocks[1].split('"')[1]).stdout == blocks[3].lstrip()

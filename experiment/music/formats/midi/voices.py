@@ -1,1 +1,0 @@
-from experiment.music.voices import parse_voice as parse_voice
