@@ -39,8 +39,8 @@ predictors <- c()
 """
 _LOOKUP = """\
 # Each trial's predictors, for its first, second or third pair of melodies.
-option <- function(trials, number) data.frame(lapply(
-  values, function(each) matrix(each, length(coded_for))[match(trials$stimulus, coded_for), number]))
+option <- function(trials, number) data.frame(lapply(values, function(each)
+  matrix(each, length(coded_for))[match(trials$stimulus, coded_for), number]))
 """
 
 

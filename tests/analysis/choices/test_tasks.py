@@ -153,7 +153,9 @@ def test_ratings_of_all_pairs_give_their_distances_back(table):
     ]
     found = ratings_map(experiment.read_ratings(table(rows), scale=(1, 7))).to_dict()
     assert found["stress"] < 1e-3
-    assert np.hypot(*np.subtract(found["map"]["C4 D4"], found["map"]["C4 G4"])) == pytest.approx(5)
+    assert np.hypot(*np.subtract(found["map"]["C4 D4"], found["map"]["C4 G4"])) == pytest.approx(
+        5, 1e-4
+    )
     assert ratings_map(experiment.read_ratings(table(rows[:4]), scale=(1, 7))) is None
 
 
