@@ -15,7 +15,11 @@ PLACE_HELD_SECONDS = 30 * 60  # how long an idle run keeps its place
 
 def under_way() -> ColumnElement[bool]:
     """The condition on Run for one that has not ended and was seen lately."""
-    return and_(Run.ending.is_(None), Run.seen_at > time.time() - PLACE_HELD_SECONDS)
+    return and_(Run.ending.is_(None), Run.seen_at > _held_since())
+
+
+def _held_since() -> float:
+    return time.time() - PLACE_HELD_SECONDS
 
 
 def counts_as_completer() -> ColumnElement[bool]:
@@ -52,7 +56,8 @@ def why_not_admitting(
 
     `public` says that the newcomer reached the server at a public address.
     """
-    current = require_version(version.name)
+    is_current = version.number == version.listing.current
+    current = version if is_current else require_version(version.name)
     if current.listing.status != "open":
         return current.listing.status
     if public and current.study.consent_is_template:
@@ -74,12 +79,12 @@ def is_full(name: str, recruitment: Recruitment, via: str = "link") -> bool:
 
 def group_is_full(run: Run) -> bool:
     """Whether other participants hold all the places in the run's group."""
-    name = run.version.name
-    group = require_version(name).study.recruitment.groups.get(run.group or "")
-    if group is None or run.source != "participant":
+    if run.group is None or run.source != "participant":
         return False
+    name = run.version.name
+    group = require_version(name).study.recruitment.groups.get(run.group)
     others = participants_of(name), Run.group == run.group, Run.id != run.id
-    return _reached(group.target, run.via, *others)
+    return group is not None and _reached(group.target, run.via, *others)
 
 
 def why_turned_away(run: Run) -> NotAdmitting | None:
@@ -89,7 +94,7 @@ def why_turned_away(run: Run) -> NotAdmitting | None:
     """
     if run.source != "participant" or run.ending or run.trial_count is not None:
         return None
-    if count_runs(Run.id == run.id, under_way()):
+    if run.seen_at > _held_since():
         return None
     return why_not_admitting(run.version, run.via) or ("full" if group_is_full(run) else None)
 

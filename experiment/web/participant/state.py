@@ -63,10 +63,11 @@ def _exit(run: Run, stage: str) -> Exit:
 
 
 def _listening(run: Run) -> dict[str, Any]:
-    study = run.version.study
-    own = study.for_assignment(run.assignment)
+    study, instructions = run.version.study, None
+    if study.instructions_differ:
+        instructions = study.for_assignment(run.assignment).words["instructions"]
     return {
-        "instructions": own.words["instructions"] if study.instructions_differ else None,
+        "instructions": instructions,
         "training": playable(run.version, run.training),
         "trained": run.trained,
         "replays": study.replays,

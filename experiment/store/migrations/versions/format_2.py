@@ -23,6 +23,13 @@ down_revision = "1"
 
 FACTORS = ("transposition_set", "block_order", "subset")  # columns of `runs` in format 1
 
+_SOUNDS = sa.table(
+    "sounds",
+    *map(sa.column, ("version_id", "name", "sha256", "score")),
+    sa.column("columns", sa.JSON()),
+    sa.column("melodies", sa.JSON()),
+)
+
 
 def upgrade() -> None:
     _create_tables()
@@ -118,10 +125,7 @@ def _study(definition: str) -> Study:
 
 def _plan(version_id: int, study: Study) -> Plan:
     """Each stimulus keeps the cells that it has had in the tables, such as its spelling."""
-    sounds = sa.table(
-        "sounds", *map(sa.column, ("version_id", "name")), sa.column("columns", sa.JSON())
-    )
-    query = sa.select(sounds.c["name", "columns"]).where(sounds.c.version_id == version_id)
+    query = sa.select(_SOUNDS.c.name, _SOUNDS.c["columns"]).filter_by(version_id=version_id)
     plan = Plan(study)
     for name, cells in op.get_bind().execute(query):
         if name in plan.stimuli:
@@ -135,10 +139,9 @@ def _store_scores(version: sa.Row[Any], plan: Plan) -> None:
     own_bank = sa.text("SELECT data FROM banks WHERE sha256 = :sha256")
     data = connection.scalar(own_bank, {"sha256": version.bank_sha256})
     bank = load_bank(data and bytes(data))
-    columns = map(sa.column, ("version_id", "name", "sha256", "score"))
-    sounds = sa.table("sounds", *columns, sa.column("melodies", sa.JSON()))
-    its_own = sounds.c.version_id == version.id
-    stored = dict(connection.execute(sa.select(sounds.c["name", "sha256"]).where(its_own)).all())
+    its_own = _SOUNDS.c.version_id == version.id
+    rows = connection.execute(sa.select(_SOUNDS.c.name, _SOUNDS.c.sha256).where(its_own))
+    stored = {row.name: row.sha256 for row in rows}
     hashes = {name: samples_hash(mix(sound.score, bank)) for name, sound in made.items()}
     hashes |= {name: samples_hash(SOUNDS[name].render()) for name in stored.keys() & SOUNDS}
     if differing := sorted(name for name, _ in hashes.items() ^ stored.items()):
@@ -148,7 +151,7 @@ def _store_scores(version: sa.Row[Any], plan: Plan) -> None:
             f"untouched. Go on using melodylab {version.software} for it, and report this fault."
         )
     connection.execute(
-        sounds.update().where(its_own, sounds.c.name == sa.bindparam("sound")),
+        _SOUNDS.update().where(its_own, _SOUNDS.c.name == sa.bindparam("sound")),
         [{"sound": name, "score": s.to_json(), "melodies": s.spans} for name, s in made.items()],
     )
 
