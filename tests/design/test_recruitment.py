@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from experiment.errors import InputError
@@ -25,3 +28,15 @@ def test_a_mistake_is_refused_with_its_remedy(recruitment, message):
     text = tiny(background=["age", "gender"], recruitment=recruitment)
     with pytest.raises(InputError, match=message):
         load_upload({"study.toml": text.encode()})
+
+
+def test_the_examples_in_the_docs_load():
+    docs = (Path(__file__).parents[2] / "docs" / "recruiting.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```toml\n(.*?)```", docs, re.DOTALL)
+    prolific, groups = (load_upload({"s.toml": e.encode()}).study.recruitment for e in examples)
+    assert prolific.target == 40
+    assert [groups.group_of({"music_training": years}) for years in (1, 3, 6)] == [
+        "non-musicians",
+        None,
+        "musicians",
+    ]
