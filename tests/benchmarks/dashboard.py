@@ -36,6 +36,10 @@ PAGES = {
     "results": (f"{STUDY}/results", None),
     "export": (f"{STUDY}/export", None),
     "upload": ("upload", None),
+    "check of a draft": (
+        "design/check",
+        {"text": 'based_on = "replication"', "file_name": "a.toml"},
+    ),
 }
 JOBS = {
     "export the dataset": (f"{STUDY}/export", {"what": "dataset"}),

@@ -20,12 +20,18 @@ PANDAS = """
 import json, sqlite3, sys
 import pandas as pd
 with sqlite3.connect(sys.argv[1]) as database:
-    sounds = pd.read_sql("SELECT id, sha256, columns FROM sounds WHERE columns NOTNULL", database)
-    trials = pd.read_sql('''SELECT participant, source, ending, transposition_set, block_order,
-        headphones_passed, trials.* FROM trials JOIN runs ON runs.id = run_id''', database)
-sounds = sounds.join(pd.json_normalize(list(sounds.pop("columns").map(json.loads))))
+    [[plan]] = database.execute("SELECT plan FROM versions")
+    sounds = pd.read_sql("SELECT id, name, sha256 FROM sounds", database)
+    runs = pd.read_sql('''SELECT id AS run_id, participant, source, ending, assignment, answers,
+        headphones_passed FROM runs''', database)
+    trials = pd.read_sql("SELECT * FROM trials", database)
+stimuli = pd.DataFrame(stimulus["row"] for stimulus in json.loads(plan)["stimuli"])
+sounds = sounds.merge(stimuli, left_on="name", right_on="stimulus")
+for column in ("assignment", "answers"):
+    runs = runs.join(pd.json_normalize(list(runs.pop(column).map(json.loads))))
 trials["rated_at"] = pd.to_datetime(trials["rated_at"], unit="s")
-trials.merge(sounds, left_on="sound_id", right_on="id").to_csv(sys.argv[2], index=False)
+table = trials.merge(runs).merge(sounds, left_on="sound_id", right_on="id")
+table.to_csv(sys.argv[2], index=False)
 """
 
 
@@ -48,7 +54,7 @@ def fill(site, participants):
             order = rng.sample(trials, len(trials))
             copies = [
                 trial
-                | {"run_id": number, "number": place, "rating": rng.randint(1, 5)}
+                | {"run_id": number, "number": place, "response": rng.randint(1, 5)}
                 | {"response_ms": rng.randint(200, 3000), "rated_at": 2e9 + number + 8 * place}
                 for place, trial in enumerate(order, start=1)
             ]
@@ -68,7 +74,7 @@ def measure(label, *arguments):
 
 def main():
     os.environ.pop("DATABASE_URL", None)
-    for participants in map(int, sys.argv[1:] or [1000, 10_000]):
+    for participants in map(int, sys.argv[1:] or [1000, 4000]):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             with closing(Site(folder / "instance")) as site:

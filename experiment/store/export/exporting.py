@@ -77,14 +77,13 @@ def export_study(
 
 def _write(out: Path, selection: Selection, models_script: ModelsScript | None) -> None:
     suffix, origin = out.suffix.lower(), kinds.Origin(selection.name, selection.source)
-    files = dataset_files(selection, models_script)
     if suffix == ".csv":
         with disk.writing(kinds.ratings_table(origin), out) as unfinished:
             disk.write_file(unfinished, tables.ratings(selection).write)
     elif suffix == ".zip":
-        disk.write_zip(out, origin, files)
+        disk.write_zip(out, origin, dataset_files(selection, models_script))
     elif out.is_dir() or not (out.exists() or suffix in _OTHER_FORMATS or str(out) == "-"):
-        disk.write_folder(out, origin, files)
+        disk.write_folder(out, origin, dataset_files(selection, models_script))
     else:
         raise InputError(f"Cannot export to {out}. Name a .csv file, a .zip file or a folder.")
 

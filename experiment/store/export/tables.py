@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, TextIO
 
@@ -159,19 +160,17 @@ def _guarded(cells: Mapping[str, object]) -> Cells:
 
 def _rating_rows(selection: Selection, header: list[str]) -> Iterator[Sequence[object]]:
     """A table can have millions of rows, so the cells that rows share are worked out once."""
-    runs = {run.id: _run_cells(selection, run) for run in selection.runs}
+    runs = {run.id: run for run in selection.runs}
     sounds = {stored.sound_id: stored for stored in selection.stimuli}
     in_order = itemgetter(*header)
 
     @cache
-    def stimulus_cells(sound_id: int) -> Cells:
-        return dict.fromkeys(header) | _stimulus_cells(sounds[sound_id])
-
-    @cache
-    def response_cells(sound_id: int, response: int, trial_type: str) -> Cells:
-        version, stimulus, *_ = sounds[sound_id]
-        cells = answer_cells(version.study, stimulus.row, stimulus.correct, response, trial_type)
-        return _guarded(cells) | {"trial_type": trial_type}
+    def shared_cells(sound_id: int, response: int, trial_type: str) -> Cells:
+        version, stimulus, *_ = stored = sounds[sound_id]
+        answer = answer_cells(version.study, stimulus.row, stimulus.correct, response, trial_type)
+        cells = dict.fromkeys(names_of(selection.plans[version.number].stimulus_columns))
+        cells |= _stimulus_cells(stored) | _guarded(answer) | {"trial_type": trial_type}
+        return {name: str(c) if type(c) in (int, float) else c for name, c in cells.items()}
 
     fields = Trial.run_id, Trial.sound_id, Trial.response, Trial.type, Trial.rated_at
     query = (
@@ -181,8 +180,9 @@ def _rating_rows(selection: Selection, header: list[str]) -> Iterator[Sequence[o
         .execution_options(yield_per=_ROWS_AT_ONCE)
     )
     with db.session.connection().execute(query) as trials:
-        for run_id, sound_id, response, trial_type, rated_at, *own in trials:
-            row = stimulus_cells(sound_id) | runs[run_id]
-            row.update(response_cells(sound_id, response, trial_type), rated_at=iso_time(rated_at))
-            row.update(zip(_TRIAL_FIELDS, own, strict=True))
-            yield in_order(row)
+        for run_id, its_trials in groupby(chain.from_iterable(trials.partitions()), itemgetter(0)):
+            row = dict.fromkeys(header) | _run_cells(selection, runs[run_id])
+            for _, sound_id, response, trial_type, rated_at, *own in its_trials:
+                row.update(shared_cells(sound_id, response, trial_type))
+                row.update(zip(_TRIAL_FIELDS, own, strict=True), rated_at=iso_time(rated_at))
+                yield in_order(row)
