@@ -40,8 +40,8 @@ async function check() {
 }
 
 function changed() {
-  const lines = field.value.split("\n").length;
-  byId("numbers").textContent = Array.from({ length: lines }, (_, index) => index + 1).join("\n");
+  const lines = field.value.split("\n").map((line) => Object.assign(document.createElement("div"), { textContent: line }));
+  byId("numbers").replaceChildren(...lines);
   byId("check").replaceChildren(); // a review is of one exact text
   clearTimeout(timer);
   timer = setTimeout(check, PAUSE_MS);
@@ -52,8 +52,6 @@ const draft = keepDraft(field, (status, isEdited) => {
   byId("discard").hidden = !isEdited;
   changed();
 });
-
-field.addEventListener("scroll", () => (byId("numbers").scrollTop = field.scrollTop));
 
 form.addEventListener("chosen", (event) => {
   const problem = /** @type {CustomEvent} */ (event).detail;

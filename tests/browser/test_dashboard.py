@@ -118,9 +118,11 @@ def test_from_an_upload_to_a_report_a_model_and_an_export(page, live):
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the model").click()
     assert json.loads(download.value.path().read_text())["simulated"] is True
-    with page.expect_download() as download:
-        report.locator("a[download$='.svg']").first.click()
-    assert "<svg" in download.value.path().read_text(encoding="utf-8")
+    for suffix, mark in (("svg", b"<svg"), ("pdf", b"%PDF"), ("png", b"PNG")):
+        with page.expect_download() as download:
+            report.get_by_role("link", name=f"Save Figure 1 as {suffix.upper()}").click()
+        assert download.value.suggested_filename.endswith(suffix)
+        assert mark in download.value.path().read_bytes()[:1000]
     assert page.locator("#fit iframe").bounding_box()["height"] > 1000  # it has no scroll bar
     report.get_by_role("link", name="Provenance").click()
     expect(report.get_by_role("heading", name="Provenance")).to_be_in_viewport()

@@ -45,7 +45,7 @@ def sign_in(page, site):
 
 def words(response):
     """What a page says, without its markup."""
-    return Markup(re.sub("<[^>]*>", " ", response.text)).striptags()
+    return Markup(re.sub("<[^>]*>", " ", response.text.replace("<wbr>", ""))).striptags()
 
 
 def hidden_value(response, name):

@@ -78,7 +78,7 @@ def test_progress_counts_each_kind_of_run_and_keeps_sources_apart(site, database
     set_of = {run.id: run.assignment.get("transposition_set") for run in site.runs()}
     kept, active = [set_of[1], set_of[2]], [set_of[7]]
     rows = " ".join(f"{n} {kept.count(n)} {active.count(n)}" for n in (1, 2, 3, 4))
-    assert f"Transposition set Level Completed, not excluded Under way {rows} Drop-out" in said
+    assert f"Transposition set Level Kept Under way {rows} Drop-out" in said
 
     assert "Towards target 2 of 9 Under way 1 Started 6" in words(lab.get("/dashboard/"))
     assert "Completed 1 Under way 0" in words(lab.get(f"{STUDY}/?source=pilot"))

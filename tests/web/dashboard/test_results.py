@@ -14,6 +14,7 @@ from contextlib import closing
 import pytest
 from werkzeug.exceptions import InternalServerError
 
+from experiment.study_file.built_in import EXAMPLES
 from experiment.web.dashboard import jobs
 from tests.support.experimenter import Experimenter, hidden_value, words
 from tests.support.site import Site
@@ -75,6 +76,34 @@ def test_simulated_listeners_are_labelled_and_never_stored(site, lab):
     assert (name, json.loads(model)["simulated"]) == ("tiny-v1-simulated-model.json", True)
     assert "Simulated data." in words(page)
     assert site.sql("SELECT * FROM runs") == []
+
+
+@pytest.mark.parametrize("example", ["contour-and-interval", "triads", "two-choice"])
+def test_each_choice_task_gets_a_report_and_a_model_to_evaluate(site, example):
+    if example in EXAMPLES:
+        site.add_built_in(example)
+    else:
+        site.add(example, task=example, positions=[2, 3], steps=[-2, -1, 1, 2])
+    lab, study = Experimenter(site), f"/dashboard/studies/{example}"
+    page = lab.post(f"{study}/fit", simulate="")
+    assert "Simulated data" in downloaded(page, ".html")[1]
+    form = {"model": hidden_value(page, "model"), "ratings": f"{example}/1/new"}
+    assert "Simulated data" in downloaded(lab.post(f"{study}/evaluate", **form), ".html")[1]
+
+
+def test_a_refusal_of_the_data_names_no_file_or_option(site):
+    site.add(exclusion={"on": ["one_rating"]}, steps=[1, 2])
+    site.visitor().start().finish(lambda _: 3)
+    reply = Experimenter(site).post(f"{STUDY}/fit")
+    assert reply.status_code == 422
+    assert "Version 1 of tiny" in words(reply)
+    assert not re.search(r"--\w|\.csv", words(reply))
+
+
+def test_typed_text_is_a_download_of_its_own(site, lab):
+    site.visitor().start().finish()
+    site.sql("UPDATE runs SET excluded = true, exclusion_note = 'Phoned us'")
+    assert "Phoned us" in lab.post(f"{STUDY}/export", what="typed_text").text
 
 
 def test_a_jobs_refusal_is_shown_in_its_own_words(site, lab):
