@@ -57,7 +57,8 @@ def test_a_refit_equals_the_command_on_the_downloaded_dataset(site, lab, melodyl
     assert melodylab("fit", dataset, *options, "--report", report).exit_code == 0
     assert downloaded(page, ".json") == ("tiny-v1-model.json", model.read_text(encoding="utf-8"))
     shown = html.unescape(re.search('sandbox="[^"]*" srcdoc="([^"]*)"', page.text)[1])
-    assert shown == downloaded(page, ".html")[1] == report.read_text(encoding="utf-8")
+    written = report.read_text(encoding="utf-8").replace("<dd>dataset<", "<dd>Version 1 of tiny<")
+    assert shown == downloaded(page, ".html")[1] == written
     assert not any(text in shown for text in [*SECRETS, site.pilot_token, "<b>late"])
 
     # Another server, which has never seen the model, evaluates it.
