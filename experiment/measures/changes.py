@@ -58,16 +58,19 @@ class Changes:
         if name == "recency":
             return 1 / (len(self.old) - self.places[-1])
         code_note: Callable[[int], int] = getattr(self, name)
-        mean = fmean(map(code_note, self.places))
+        mean = fmean([code_note(place) for place in self.places])
         return int(mean) if mean.is_integer() else mean
 
     def pitch_distance(self, place: int) -> int:
+        """The scale steps between the old note and the new, at one place."""
         return abs(self._step(self.new, place) - self._step(self.old, place))
 
     def pitch_direction(self, place: int) -> int:
+        """1 if the note at this place was raised, and -1 if it was lowered."""
         return 1 if self.new[place] > self.old[place] else -1
 
     def tonal_stability(self, place: int) -> int:
+        """The stability of the new note at this place, minus that of the old."""
         key = self.pair.home_key
         levels = {0: 2, key.scale[2]: 1, key.scale[4]: 1}
         old, new = (
@@ -76,20 +79,23 @@ class Changes:
         return new - old
 
     def rhythmic_salience(self, place: int) -> int:
+        """1 if the note at this place is on a strong position, and otherwise 0."""
         beats = self.pair.standard.notes[place].onset / strong_pulse(self.pair.standard)
         return int(isclose(beats, round(beats), abs_tol=1e-6))
 
     def contour_change(self, place: int) -> int:
+        """1 if the direction into or out of this note has changed, and otherwise 0."""
         around = slice(place, place + 2)
         return int(_directions(self.old)[around] != _directions(self.new)[around])
 
     def _step(self, pitches: tuple[int, ...], place: int) -> int:
         key = self.pair.home_key
-        # In minor, the natural and the raised seventh are the same scale step.
-        for form in (key, replace(key, harmonic=not key.harmonic)):
-            if (step := form.step_of(pitches[place])) is not None:
-                return step
-        advice = "" if self.pair.key else " That key is an estimate: give the key if it is wrong."
+        step = key.step_of(pitches[place])
+        if step is None:  # in minor, the natural and the raised seventh are the same scale step
+            step = replace(key, harmonic=not key.harmonic).step_of(pitches[place])
+        if step is not None:
+            return step
+        advice = " That key is an estimate: give the key if it is wrong." if key.estimated else ""
         raise OutOfRange(
             f"Note {place + 1} changes to or from {pitch_name(pitches[place], key)}, which is not "
             f"in {key}, so the change has no size in scale steps.{advice}"
@@ -97,11 +103,12 @@ class Changes:
 
 
 def inter_onset_intervals(melody: Melody) -> list[float]:
+    """The time from each note's onset to the next one's."""
     return [later.onset - note.onset for note, later in pairwise(melody.notes)]
 
 
 def has_equal_notes(melody: Melody) -> bool:
-    """The last note may ring on, as it does in many MIDI files."""
+    """Whether all notes are equally long. The last may ring on, as it does in many MIDI files."""
     lengths = [note.duration for note in melody.notes[:-1]]
     series = inter_onset_intervals(melody), lengths
     return all(isclose(value, each[0], rel_tol=1e-6) for each in series for value in each)

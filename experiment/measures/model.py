@@ -4,13 +4,17 @@ import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from statistics import NormalDist
 from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
 
 from experiment.errors import InputError
 from experiment.measures.changes import CHANGE_PREDICTORS, Changes, has_equal_notes
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.music.melody import Melody
 
+Link = Literal["identity", "probit"]
 Condition = Literal["same_key", "transposed", "all"]
 
 FORMAT = "melodylab-model"
@@ -20,6 +24,8 @@ _REFIT = "Fit the model again to get a new file."
 
 @dataclass(frozen=True)
 class Equation:
+    """An intercept, and a slope for each predictor."""
+
     intercept: float
     slopes: dict[str, float]
 
@@ -57,12 +63,14 @@ class Range:
         return cls((min(notes), max(notes)), (min(changes), max(changes)), step, equal)
 
     def check_standard(self, standard: Melody) -> None:
+        """Raise OutOfRange if no variant of this standard could be within the range."""
         if not self.notes[0] <= len(standard) <= self.notes[1]:
             raise _beyond(f"melodies of {_span(self.notes)}", f"the standard has {len(standard)}")
         if self.equal_notes and not has_equal_notes(standard):
             raise _beyond("notes of equal length", "the standard's are unequal")
 
     def check(self, pair: Pair) -> None:
+        """Raise OutOfRange, with the reason, if the pair is outside the range."""
         self.check_standard(pair.standard)
         variant = Changes(pair)
         if self.equal_notes and not has_equal_notes(pair.comparison):
@@ -100,12 +108,14 @@ class Model:
     about: dict[str, str | int | float] = field(default_factory=dict)
     range: Range | None = None
     columns: tuple[str, ...] = ()  # predictors whose values came from the table, not the notes
+    link: Link = "identity"  # "probit" for a scale of two points
     seen: dict[str, tuple[float, float]] = field(default_factory=dict)  # each predictor's extremes
 
     __pydantic_config__: ClassVar = {"extra": "forbid"}  # a misspelt "range" must not lift it
 
     @property
     def predictors(self) -> tuple[str, ...]:
+        """Those of all its equations."""
         return tuple({name: None for each in self.equations.values() for name in each.slopes})
 
     @property
@@ -122,6 +132,14 @@ class Model:
         if "all" not in self.equations:
             raise OutOfRange(f"The model has no equation for {own.replace('_', '-')} pairs.")
         return "all"
+
+    def similarity(self, equation: Equation, values: Mapping[str, Any]) -> Any:
+        """An equation's prediction, on the scale of the ratings. Takes numbers or arrays."""
+        predicted = equation.predict(values)
+        if self.link == "probit":
+            low, high = self.scale or (0, 1)
+            predicted = low + (high - low) * np.vectorize(NormalDist().cdf)(predicted)
+        return np.round(predicted, 12)
 
     def caution(self, prediction: float, values: Mapping[str, float]) -> str:
         """A sentence if a pair with these predictor values is unlike the rated ones, else ""."""
@@ -142,10 +160,12 @@ class Model:
         )
 
     def to_json(self) -> str:
+        """The text of its model file."""
         return json.dumps({"format": FORMAT, "version": VERSION, **asdict(self)}, indent=2) + "\n"
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
+        """The inverse of `to_json`. `model_from_json` also checks the predictors' names."""
         from pydantic import TypeAdapter, ValidationError
 
         try:
@@ -180,6 +200,7 @@ def make_model(
     simulated: bool = False,
     about: dict[str, str | int | float] | None = None,
     columns: Sequence[str] = (),
+    link: Link = "identity",
     seen: Mapping[str, tuple[float, float]] | None = None,
 ) -> Model:
     """A model that remembers the range of the pairs it was fitted on."""
@@ -188,7 +209,7 @@ def make_model(
         n: (float(low), float(high)) for n, (low, high) in (seen or {}).items() if n in used
     }
     needed = tuple(name for name in columns if name in used)
-    return Model(equations, scale, simulated, about or {}, Range.of(pairs), needed, extremes)
+    return Model(equations, scale, simulated, about or {}, Range.of(pairs), needed, link, extremes)
 
 
 PUBLISHED = Model(

@@ -1,14 +1,14 @@
 """The hybrid measure opti3 of Müllensiefen and Frieler (2004), and its three parts.
 
-It follows melsim 0.12.1, except that rhythm is classed in each melody's own beat, and that a bar's
-key is found as Krumhansl and Schmuckler do. docs/measures.md explains both departures.
+It follows melsim 0.12.1, except that rhythm is classed in each melody's own beat, and that faults
+in finding each bar's key are mended. docs/measures.md lists the departures.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from experiment.measures.beat import beat_length
+from experiment.measures.beat import beats_of
 from experiment.measures.measure import VectorisedMeasure
 from experiment.measures.strings import as_strings, edit_similarity
 from experiment.measures.tunes import Floats, Integers, Scores, Tunes
@@ -65,19 +65,13 @@ def _rhythm_similarity(ours: _Rhythms, theirs: _Rhythms) -> Floats:
 
 
 def _rhythms(tunes: Tunes) -> _Rhythms:
-    times = tunes.times()
-    beats = np.array([_beat(times[tunes.span(number)]) for number in range(len(tunes))])
+    times = beats_of(tunes)  # in each tune's commonest note length
+    # The beat is that length, doubled or halved until it is nearest to the mean length.
+    means = times[tunes.starts[1:] - 1] / np.maximum(tunes.counts - 1, 1)
+    beats = 2 ** np.log2(np.where(tunes.counts > 1, means, 1)).round(9).round()
     lengths = (np.diff(times, prepend=0) / np.repeat(beats, tunes.counts)).round(9)
     classes = (np.searchsorted(LENGTH_CLASSES, each) for each in (lengths, lengths / 2))
     return _Rhythms(*(as_strings(each, tunes.starts, skip=1) for each in classes))
-
-
-def _beat(times: Floats) -> float:
-    """The commonest note length, doubled or halved until it is nearest to the mean length."""
-    if len(times) < 2:
-        return 1.0
-    commonest, mean = beat_length(times), times[-1] / (len(times) - 1)
-    return float(commonest * 2 ** np.round(np.log2(mean / commonest)))
 
 
 def _harmony_similarity(query: Tunes, tunes: Tunes) -> Floats:

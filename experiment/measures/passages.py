@@ -20,11 +20,11 @@ from experiment.music.melody import Melody
 BY_SIZE = np.array([0.7, 1.0, 0.9, 1.1, 1.1, 1.2])
 OTHER_INTERVAL = 1.2
 OTHER_MODE = 0.3  # the cost where a step or a third is major in one and minor in the other
-OTHER_RHYTHM = 1.2  # for length ratios that differ by a factor of 1.5 or more
+OTHER_RHYTHM = 1.0  # in full where length ratios differ threefold, and far less for swing
 CHANGED_NOTE = 0.2  # for two moves that differ, but end on the same pitch
 ADDED_NOTE = 0.5  # for two moves in place of one
 GAP = 2.0
-LEAST_SCORE = 4.0  # of a passage that is listed
+LEAST_SCORE = 4.5  # of a passage that is listed
 MOST_LISTED = 10
 
 
@@ -97,7 +97,7 @@ def _moves(tunes: Tunes) -> Floats:
     passage's last note, whose length depends on what follows, plays no part.
     """
     intervals, firsts = tunes.intervals(), tunes.starts[:-1]
-    ratios = np.roll(np.diff(np.log2(tunes.lengths()), prepend=0), 1) / np.log2(1.5)
+    ratios = np.roll(np.diff(np.log2(tunes.lengths()), prepend=0), 1) / np.log2(3)
     ratios[firsts] = ratios[firsts + (tunes.counts > 1)] = 0
     gains = BY_SIZE[np.minimum(np.abs(intervals), len(BY_SIZE) - 1)]
     return np.stack((intervals, ratios, gains), axis=1)
@@ -106,7 +106,7 @@ def _moves(tunes: Tunes) -> Floats:
 def _best(ours: Floats, tunes: Tunes, taken: Sequence[tuple[int, ...]] = ()) -> Floats:
     """For each tune: the best score, then the first and last notes in the query and in the tune."""
     blocked = np.array(taken, np.int64).reshape(-1, 4)
-    return _fill(ours, tunes.derived(_moves), tunes.starts, blocked).round(6)
+    return _fill(ours, tunes.derived(_moves), tunes.starts, blocked).round(4)
 
 
 @compiled
@@ -127,7 +127,7 @@ def _fill(ours: Floats, all_theirs: Floats, starts: Integers, blocked: Integers)
                         free[first : last + 1] = False
             for i in range(1, size):
                 step, their_step = ours[i, 0], theirs[j, 0]
-                rhythm = OTHER_RHYTHM * min(abs(ours[i, 1] - theirs[j, 1]), 1)
+                rhythm = OTHER_RHYTHM * min((ours[i, 1] - theirs[j, 1]) ** 2, 1)
                 if step == their_step:
                     gain = ours[i, 2]
                 elif abs(step - their_step) == 1 and abs(step + their_step) in (3, 7):

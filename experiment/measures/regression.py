@@ -65,7 +65,7 @@ class Regression(Measure):
             with suppress(OutOfRange):  # show all five, though the equation needs fewer
                 parts = code(pair, PAPER_PREDICTORS, self.sources)
         parts |= {name: value for name, value in (columns or {}).items() if name in from_table}
-        result = Result(round(equation.predict(parts), 12), parts)
+        result = Result(float(model.similarity(equation, parts)), parts)
         result.caution = model.caution(result.similarity, {n: parts[n] for n in equation.slopes})
         return result
 
@@ -82,9 +82,10 @@ class Regression(Measure):
         scores, transposed = np.full(len(tunes), np.nan), shifts_to(query, tunes) != 0
         for condition in (False, True):
             with suppress(OutOfRange):
-                predictions = self.model.equations[self.model.condition(condition)].predict(values)
+                equation = self.model.equations[self.model.condition(condition)]
+                predictions = self.model.similarity(equation, values)
                 scores = np.where(transposed == condition, predictions, scores)
-        return scores.round(12), values
+        return scores, values
 
     def search_notes(self, query: Melody, hits: Iterable[Melody]) -> list[str]:
         doubtful = sum(bool(self.compare(Pair(query, hit)).caution) for hit in hits)
@@ -97,7 +98,12 @@ class Regression(Measure):
     def _score_variants(self, query: Melody, tunes: Tunes) -> Floats:
         """Only a tune with as many notes as the query can be a variant of it."""
         if self.model.range:
-            self.model.range.check_standard(query)
+            try:
+                self.model.range.check_standard(query)
+            except OutOfRange as reason:
+                raise OutOfRange(
+                    f"{reason} Search with another measure, such as alignment."
+                ) from None
         scores = np.full(len(tunes), np.nan)
         for number in np.flatnonzero(tunes.counts == len(query)).tolist():
             with suppress(OutOfRange):

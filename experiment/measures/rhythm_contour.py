@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiment.measures.beat import TOLERANCE, beats_of
+from experiment.measures.beat import TOLERANCE, beats_of, is_loosely_same_rhythm
 from experiment.measures.measure import VectorisedMeasure
 from experiment.measures.pair import OutOfRange
 from experiment.measures.tunes import Floats, Integers, Scores, Tunes, runs
@@ -55,15 +55,30 @@ class RhythmContour(VectorisedMeasure):
 
 
 def _score(query: Melody, tunes: Tunes) -> Scores:
-    ours, theirs = _schema(Tunes.of([query])), tunes.derived(_schema)
+    packed = Tunes.of([query])
+    ours = _schema(packed)
     if not ours.beats[0]:
         raise OutOfRange(RhythmContour.limits)
+    similarity, parts = _compare(len(query), ours, tunes, tunes.derived(_schema))
+    # One late note can tip a tune's own beat, so a tune in the query's rhythm takes the query's.
+    our_times, times = packed.times(), tunes.derived(Tunes.times)
+    as_long = np.flatnonzero(tunes.counts == len(query))
+    if alike := [n for n in as_long if is_loosely_same_rhythm(our_times, times[tunes.span(n)])]:
+        twins = tunes.take(np.array(alike))
+        theirs = _schema(twins, np.tile(beats_of(packed), len(twins)))
+        similarity[alike], again = _compare(len(query), ours, twins, theirs)
+        for name, values in again.items():
+            parts[name][alike] = values
+    return similarity, parts
+
+
+def _compare(notes: int, ours: _Schema, tunes: Tunes, theirs: _Schema) -> Scores:
     shared = np.isin(theirs.downbeats, ours.downbeats)
     coincidences = np.bincount(theirs.downbeat_owners[shared], minlength=len(tunes))
-    passing = len(query) - len(ours.downbeats) - (tunes.counts - coincidences)
+    passing = notes - len(ours.downbeats) - (tunes.counts - coincidences)
     found = {
         "downbeat": coincidences / len(ours.downbeats),  # equation 1
-        "passing": 1 - np.minimum(1, np.abs(passing) / len(query)),  # equation 2
+        "passing": 1 - np.minimum(1, np.abs(passing) / notes),  # equation 2
     }
     usable = theirs.beats > 0
     starts = np.cumsum(theirs.beats) - theirs.beats
@@ -114,8 +129,8 @@ def _transposed(difference: Floats, beats: Integers) -> Integers:
     return transposed
 
 
-def _schema(tunes: Tunes) -> _Schema:
-    times, owners = beats_of(tunes), tunes.owners()
+def _schema(tunes: Tunes, in_beats: Floats | None = None) -> _Schema:
+    times, owners = beats_of(tunes) if in_beats is None else in_beats, tunes.owners()
 
     def on_multiples(period: int | Integers) -> Integers:
         return np.flatnonzero(np.abs(times - period * np.round(times / period)) <= TOLERANCE)

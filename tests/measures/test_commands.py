@@ -1,11 +1,12 @@
 import csv
 import doctest
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from experiment import MEASURES
+from experiment import MEASURES, load_melody, write_midi
 from experiment.measures.model import Equation, Model
 from tests.music.midi_files import BASS, TUNE, metre, midi, played
 
@@ -74,3 +75,50 @@ def test_the_examples_of_the_python_api_run_as_printed():
     page = Path(__file__).parents[2] / "docs" / "python-api.md"
     failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert (failed, bool(attempted)) == (0, True)
+
+
+def test_compare_is_short_and_leads_with_the_recommended_measure(melodylab):
+    lines = melodylab(
+        "compare", PRINTED, VARIANT, "--comparison-key", "A minor"
+    ).stdout.splitlines()
+    assert lines[0].endswith("C major (estimated; give --key if it is wrong)")
+    assert lines[1].endswith("8 notes in A minor")
+    assert re.fullmatch(r"alignment +0\.\d+ +0\.\d\d to 0\.\d\d", lines[5])
+    assert len(lines) == 5 + len(MEASURES)
+
+
+def test_a_stated_pickup_moves_the_strong_positions(melodylab):
+    def salience(*options):
+        found = melodylab("compare", PRINTED, VARIANT, "--json", *options).stdout
+        return json.loads(found)["vempala-russo"]["parts"]["rhythmic_salience"]
+
+    assert (salience(), salience("--pickup", "1/2")) == (0, 1)
+
+
+def test_each_melody_can_have_its_own_voice(melodylab, folder):
+    duet, voices = folder / "duet.mid", ["--voice", "track:1", "--comparison-voice", "track:2"]
+    assert "Comparison: 3 notes" in melodylab("compare", duet, duet, *voices).stdout
+    assert "--voice" in melodylab("compare", duet, duet).stderr
+
+
+def test_passages_are_shown_by_bar_with_how_common_they_are(melodylab, folder):
+    (folder / "holder.mid").write_bytes(write_midi(load_melody(f"C5 {PRINTED}")))
+    arguments = "compare", f"{PRINTED} B5", f"C3:4 {PRINTED}", "--passages", "--among", folder
+    shown = melodylab(*arguments).stdout
+    assert "also in 1 other tune" in shown
+    assert re.search(rf"1 \| {PRINTED} +2 \| {PRINTED}", shown)
+    found = json.loads(melodylab(*arguments, "--json").stdout)
+    assert [(p["standard"], p["comparison"], p["other_tunes"]) for p in found["passages"]] == [
+        ([0, 8], [1, 9], 1)
+    ]
+    assert 50 < found["passage"]["percentile"] < 100
+    hits = melodylab("search", PRINTED, "--in", folder, "--passages", "--csv", "--top", 1)
+    assert hits.stdout.splitlines()[1].endswith("holder.mid,0.95,1,1,1,2")
+
+
+def test_the_commands_pass_on_a_models_caution(melodylab, folder):
+    model = Model({"all": Equation(-5, {"pmi": 1})}, scale=(1, 5))
+    (folder / "model.json").write_text(model.to_json())
+    options = "--measure", folder / "model.json"
+    assert "do not rely" in melodylab("compare", PRINTED, VARIANT, *options).stdout
+    assert "do not rely" in melodylab("search", PRINTED, "--in", folder, *options).stderr

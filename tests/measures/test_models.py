@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import experiment
 from experiment.errors import InputError
+from experiment.measures.measures import load_measure
 from experiment.measures.model import PUBLISHED, Equation, Model, make_model
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.music.formats.note_names import parse_melody
@@ -115,3 +116,31 @@ def test_a_misspelt_measure_gets_the_nearest():
 def test_a_damaged_model_file_works_or_gives_a_message(data):
     with suppress(InputError):
         assert abs(predicted(VARIANT, Model.from_json(data)).similarity) < 1e101
+
+
+def test_a_model_says_when_a_pair_is_unlike_those_it_was_fitted_on():
+    equation = Equation(-3, {"interval-edit": 8})
+    model = make_model({"all": equation}, [], scale=(1, 5), seen={"interval-edit": (0.6, 0.9)})
+    assert Model.from_json(model.to_json()) == model
+    assert predicted(VARIANT, model).caution == ""
+    far = predicted("C4 C5 C4 C5 C4 C5 C4 C5", model)
+    assert far.similarity == -3
+    assert "interval-edit is 0, where they had 0.6 to 0.9" in far.caution
+    assert "beyond their scale of 1 to 5" in far.caution
+
+
+def test_a_model_that_needs_a_column_says_so():
+    model = make_model({"all": Equation(1, {"surprise": 2, "pmi": 1})}, [], columns=["surprise"])
+    with pytest.raises(OutOfRange, match="needs the column surprise"):
+        predicted(VARIANT, model)
+    with pytest.raises(OutOfRange, match="needs the column surprise"):
+        experiment.Collection.of({"a": VARIANT}).search(PRINTED, measure=model)
+    pair = Pair(parse_melody(PRINTED), parse_melody(PRINTED))
+    assert load_measure(model).compare(pair, {"surprise": 3}).similarity == 8
+
+
+def test_a_probit_model_stays_on_its_scale():
+    model = make_model({"all": Equation(-1, {"pmi": 2.96})}, [], scale=(1, 2), link="probit")
+    assert predicted(PRINTED, model).similarity == pytest.approx(1.975, abs=1e-4)
+    hits = experiment.Collection.of({"a": PRINTED}).search(PRINTED, measure=model)
+    assert hits[0].score == pytest.approx(1.975, abs=1e-4)

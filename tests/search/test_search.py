@@ -70,7 +70,9 @@ def test_a_distant_variant_is_raised_by_a_near_one_but_stays_below_it():
 
 
 def test_tunes_far_longer_than_the_query_are_not_raised():
-    hits = COLLECTION.search(query := "C4 D4 E4 G4")
+    query = "C4 D4 E4 G4 F4 E4 D4 C4"
+    tunes = {name: TUNES[name] for name in TUNES if len(TUNES[name]) > 32}
+    hits = Collection.of(tunes).search(query)
     assert [hit.score for hit in hits] == [
         experiment.compare(query, TUNES[hit.name]).similarity for hit in hits
     ]
@@ -198,3 +200,39 @@ def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, experiment.measures.measures; print({'numba', 'mido'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
     assert all(getattr(experiment, name) for name in dir(experiment))
+
+
+BOOK = """X:3
+M:3/4
+L:1/4
+K:Ddor
+A | d2 ^c | d e f | [M:2/4] e d |]
+
+X:10
+M:4/4
+L:1/8
+K:Gb
+GABc d2 _f2 | e8 |]
+
+X:11
+K:C
+"""
+
+
+def test_a_file_of_several_tunes_is_a_collection_that_keeps_what_was_written(folder):
+    (folder / "book.abc").write_text(BOOK)
+    assert Collection.read(folder / "book.abc").names == ("book.abc#3", "book.abc#10")
+    for _ in "read", "cached":
+        collection = Collection.read(folder)
+        assert [reason.split(":")[0] for reason in collection.skipped] == ["book.abc#11"]
+        for name in collection.names[-2:]:
+            kept, written = collection.melody(name), experiment.load_melody(folder / name)
+            assert (kept, kept.names, kept.key) == (written, written.names, written.key)
+            assert kept.barrings == written.barrings
+    (folder / "book.abc").write_text(BOOK.replace("X:10", "X:4"))
+    assert Collection.read(folder).names == (*FILES, "book.abc#3", "book.abc#4")
+
+
+def test_the_shortest_query_finds_the_tunes_that_hold_it():
+    query = Melody(TUNES["7.mid"].notes[3:7])
+    assert ("7.mid", 0.95) in COLLECTION.search(query, top=30)

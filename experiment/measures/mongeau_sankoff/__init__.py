@@ -5,6 +5,7 @@ the standard's plus the transposition. So is that of any other comparison, unles
 key. If neither key is stated, its estimated key is tried too, and the smaller distance counts.
 """
 
+from functools import cache, partial
 from heapq import heappushpop
 
 import numpy as np
@@ -12,7 +13,6 @@ import numpy as np
 from experiment.measures.measure import Measure, Result
 from experiment.measures.mongeau_sankoff.edits import (
     LENGTH_WEIGHT,
-    SCALES,
     events_of,
     heights,
     interval_weights,
@@ -21,7 +21,7 @@ from experiment.measures.mongeau_sankoff.edits import (
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.measures.transposition import best_shifts, variant_shifts
 from experiment.measures.tunes import Floats, Integers, Scores, Tunes
-from experiment.music.key import best_key
+from experiment.music.key import SCALES, best_key
 from experiment.music.melody import Melody
 
 MAX_STEPS = 2e9  # for one pair: both lengths times the most notes that one note can split into
@@ -59,7 +59,7 @@ def _score(query: Melody, tunes: Tunes, variants: dict[int, int], top: int) -> S
     readings = _keys_to_try(query, tonic, scale, tunes, variants)
     ours, theirs = events_of(Tunes.of([query])), tunes.derived(events_of)
     kinds, rows = np.unique(heights(ours, slice(None), tonic), return_inverse=True)
-    weights = interval_weights(kinds, scale)
+    weights = cache(partial(interval_weights, kinds, scale))
     sizes, firsts = np.diff(theirs.starts), theirs.starts[:-1]
     longest = np.maximum(np.maximum.reduceat(theirs.length, firsts), ours.length.max())
     shortest = np.minimum(np.minimum.reduceat(theirs.length, firsts), ours.length.min())
@@ -78,7 +78,7 @@ def _score(query: Melody, tunes: Tunes, variants: dict[int, int], top: int) -> S
         table = np.empty((int(min(widest[number], len(rows))) + 1, sizes[number] + 1))
         distance[number] = min(
             least_cost(
-                weights[s], rows, ours.length, heights(theirs, span, t), theirs.length[span], table
+                weights(s), rows, ours.length, heights(theirs, span, t), theirs.length[span], table
             )
             for t, s in readings[number]
         )

@@ -6,14 +6,13 @@ import numpy as np
 
 from experiment.measures.compiling import compiled
 from experiment.measures.tunes import Floats, Integers, Tunes
-from experiment.music.key import HARMONIC_MINOR, MAJOR, NATURAL_MINOR
+from experiment.music.key import SCALES
 
 LENGTH_WEIGHT = 0.348
 BY_DEGREE = np.array([0, 0.9, 0.2, 0.5, 0.1, 0.35, 0.8])
 BY_SEMITONE = np.array([0.6, 2.6, 2.3, 1, 1, 1.6, 1.8, 0.8, 1.3, 1.3, 2.2, 2.5])
 AGAINST_REST = 0.1
 
-SCALES = (MAJOR, NATURAL_MINOR, HARMONIC_MINOR)
 _REACH = 300  # semitones from a tonic, after any transposition
 _REST = 2 * _REACH
 
@@ -27,6 +26,7 @@ class Events(NamedTuple):
 
 
 def events_of(tunes: Tunes) -> Events:
+    """The notes of the tunes, with a rest in each gap. Lengths are in sixteenths."""
     gaps = np.roll(tunes.onset, -1) - tunes.onset - tunes.duration
     gaps[tunes.starts[1:] - 1] = 0
     rests = np.flatnonzero(gaps > 1e-6)
@@ -50,15 +50,15 @@ def _scale_steps(scale: tuple[int, ...]) -> list[int | None]:
 _STEPS = np.array([_scale_steps(scale) for scale in SCALES], float)  # NaN outside the scale
 
 
-def interval_weights(ours: Integers, scale: int) -> Floats:
-    """For each of their scales, the weight of each of our heights against every height."""
-    steps = np.abs(_STEPS[scale, ours, None] - _STEPS[:, None])
+def interval_weights(ours: Integers, our_scale: int, their_scale: int) -> Floats:
+    """The weight of each of our heights against every height. A scale is a place in SCALES."""
+    steps = np.abs(_STEPS[our_scale, ours, None] - _STEPS[their_scale])
     semitones = np.abs(ours[:, None] - np.arange(_REST + 1))
     by_degree = BY_DEGREE[np.nan_to_num(steps).astype(int) % 7]
     weights: Floats = np.where(np.isnan(steps), BY_SEMITONE[semitones % 12], by_degree)
-    weights[:, semitones == 0] = 0  # or a melody with an accidental would differ from itself
-    weights[..., _REST] = weights[:, ours == _REST] = AGAINST_REST
-    weights[:, ours == _REST, _REST] = 0
+    weights[semitones == 0] = 0  # or a melody with an accidental would differ from itself
+    weights[:, _REST] = weights[ours == _REST] = AGAINST_REST
+    weights[ours == _REST, _REST] = 0
     return np.ascontiguousarray(weights)
 
 
