@@ -1,6 +1,5 @@
 """The connection, and transactions that behave alike on SQLite and PostgreSQL."""
 
-import os
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -57,7 +56,7 @@ class SqliteFiles:
     """
 
     def __init__(self, database: Path) -> None:
-        self._paths = database, f"{database}-wal"
+        self._paths = database, Path(f"{database}-wal")
         self._keeper: sqlite3.Connection | None = None
         self._identities: list[int | None] = []
 
@@ -85,9 +84,9 @@ class SqliteFiles:
             )
 
 
-def _identity(path: Path | str) -> int | None:
+def _identity(path: Path) -> int | None:
     try:
-        return os.stat(path).st_ino  # noqa: PTH116
+        return path.stat().st_ino
     except OSError:
         return None
 

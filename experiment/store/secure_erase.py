@@ -24,7 +24,8 @@ _OLDER_SNAPSHOTS = text("""
     WHERE erasures.id = :last AND age(other.backend_xmin) >= age(erasures.xmin)
         AND coalesce(other.datname, current_database()) = current_database()
 """)
-_FILES = text("SELECT pg_relation_filenode('runs'), pg_relation_filenode('trials')")
+_PERSONAL_TABLES = ("runs", "trials", "superseded_tokens")
+_FILES = select(*(text(f"pg_relation_filenode('{table}')") for table in _PERSONAL_TABLES))
 _CAN_DROP_LOG = text("""
     SELECT current_setting('wal_recycle', true) = 'off'
         AND has_function_privilege('pg_switch_wal()', 'EXECUTE')
@@ -95,7 +96,7 @@ def _scrub_postgres(connection: Connection, last: int) -> bool:
     # Waiting for a lock would make every rating wait too. A table that was rewritten, with its
     # indexes and TOAST, has a new file.
     before = connection.execute(_FILES).one()
-    connection.exec_driver_sql("VACUUM (FULL, SKIP_LOCKED) runs, trials")
+    connection.exec_driver_sql(f"VACUUM (FULL, SKIP_LOCKED) {', '.join(_PERSONAL_TABLES)}")
     if set(before) & set(connection.execute(_FILES).one()):
         return False
     if connection.scalar(_CAN_DROP_LOG):
