@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from operator import sub
 
 from experiment.errors import InputError
@@ -32,32 +33,30 @@ def melody_of(piece: Piece, choice: Choice) -> Melody:
     if empty_bars := int((notes[0].onset + ROUNDING) * piece.quarter // bar):  # played early
         origin += empty_bars * bar
         notes = [Note(p, max(0, t - empty_bars * bar / piece.quarter), n) for p, t, n in notes]
-    times = [time for _, onset, length in notes for time in (onset, onset + length)]
-    if max(map(sub, times[1:], times)) > MAX_LENGTH:
-        raise InputError(f"a note or rest lasts over {MAX_LENGTH:,} quarter notes. Shorten it.")
+    _check_lengths(notes)
 
     barred = rhythm.follows_bars and parts[0].bars
     first_bar, changes = (
         _barring(sections, main.metre, origin, notes, piece) if barred else (None, ())
     )
-    remarks = [remark for part in parts for remark in part.remarks] + list(rhythm.remarks)
-    if any(change.metre != main.metre for change in changes):
-        remarks.append("The metre changes. Measures and clicks use {}/{}.".format(*main.metre))
-    warnings = [warning for part in parts for warning in part.warnings] + list(rhythm.warnings)
-    melody = Melody(
-        tuple(notes),
-        main.metre,
-        spellings=tuple(span.spelling for span in line) if line[0].spelling else None,
-        first_bar=first_bar,
-        changes=changes,
-        remarks=tuple(dict.fromkeys(remarks)),
-        warnings=tuple(dict.fromkeys(warnings)),
+    spellings = tuple(span.spelling for span in line) if line[0].spelling else None
+    melody = Melody(tuple(notes), main.metre, None, spellings, first_bar, changes)
+    remarks = [*(r for part in parts for r in part.remarks), *rhythm.remarks, *_of_bars(melody)]
+    warnings = [*(w for part in parts for w in part.warnings), *rhythm.warnings]
+    melody = replace(
+        melody, remarks=tuple(dict.fromkeys(remarks)), warnings=tuple(dict.fromkeys(warnings))
     )
     if not (signature := parts[0].signature) or abs(signature.sharps) > 7:
         return melody
     in_key = bisect_left(line, signature.until - origin, key=lambda span: span.start)
     opening = melody.passage(range(in_key)) if 0 < in_key < len(line) else melody
     return melody.with_key(_key(signature, opening))
+
+
+def _check_lengths(notes: list[Note]) -> None:
+    times = [time for _, onset, length in notes for time in (onset, onset + length)]
+    if max(map(sub, times[1:], times)) > MAX_LENGTH:
+        raise InputError(f"a note or rest lasts over {MAX_LENGTH:,} quarter notes. Shorten it.")
 
 
 def _as_written(line: list[Span], quarter: int) -> Rhythm:
@@ -85,8 +84,7 @@ def _sections(bars: list[Bar], piece: Piece) -> list[Bar]:
             number = 0 if bars[1].number is None else bars[1].number - 1
             first = Bar(bars[1].start - _bar_ticks(full, piece), full.metre, number)
     sections = [first if first.number is not None else first._replace(number=1)]
-    for bar, after in pairwise([*bars[1:], None]):
-        assert bar is not None
+    for bar, after in zip_longest(bars[1:], bars[2:]):
         last = sections[-1]
         length = _bar_ticks(last, piece)
         count, beyond = divmod(bar.start - last.start, length)
@@ -133,6 +131,19 @@ def _barring(
     if first.metre != metre or abs(start) > ROUNDING:
         changes.insert(0, Barring(start, first.metre, number + renumber))
     return number + renumber, tuple(changes)
+
+
+def _of_bars(melody: Melody) -> Iterator[str]:
+    """Remarks on written bars that differ from the regular ones that measures and clicks use."""
+    if any(barring.metre != melody.metre for barring in melody.barrings):
+        yield "The metre changes. Measures and clicks use {}/{}.".format(*melody.metre)
+    for before, after in pairwise(melody.barrings):
+        if after.start - before.bar_at(after.start).start > ROUNDING:
+            yield (
+                f"The bar before bar {after.number} does not add up, and was read as written. "
+                "Measures and clicks count on in full bars."
+            )
+            break
 
 
 def _key(signature: Signature, melody: Melody) -> Key | None:

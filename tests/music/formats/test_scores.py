@@ -133,6 +133,18 @@ def test_a_repeat_sign_inside_a_bar_does_not_start_a_new_one():
     assert (melody.pickup, melody.changes, melody.bar_of(-1)) == (1, (), 4)
 
 
+def test_a_bar_that_does_not_add_up_is_read_as_written_and_remarked_on():
+    melody = melody_from_bytes(abc("CDEF|GAB|cdef|g4|"), "a.abc")
+    assert [melody.bar_of(index) for index in (6, 7, 11)] == [2, 3, 4]
+    assert "before bar 3 does not add up" in melody.remarks[0]
+
+
+def test_timewise_musicxml():
+    bars = (f'<measure><part id="P">{xml_note(pitch, 4)}</part></measure>' for pitch in (C4, D4))
+    data = f"<score-timewise>{''.join(bars)}</score-timewise>".encode()
+    assert names(data, "a.xml") == "C4:4 D4:4"
+
+
 def test_a_book_is_a_collection_and_one_bad_tune_spoils_no_other():
     book = b"L:1/4\n\nX:3\nK:C\nCD\n\nX:4\nK:Q\nEF\n\nX:3\nK:G\nFG\n"
     (first, one), (_, error), (third, other) = read_tunes(book, "book.abc")
