@@ -41,7 +41,7 @@ WATCH_LABELS = """() => {
             ONE_STANDARD | SHORT | {"steps": [1, 2]},
             "Which melody was more like the original?",
             ["Melody 1", "Melody 2"],
-            "closer",
+            "chosen",
             lambda row: "b",
         ),
         (
