@@ -8,9 +8,16 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from experiment.audio.bank_file import CLICK_SAMPLES, GAIN_STEP, damaged, note_file, read_bank
+from experiment.audio.bank_file import (
+    CLICK_SAMPLES,
+    GAIN_STEP,
+    RELEASE,
+    RELEASE_SAMPLES,
+    damaged,
+    note_file,
+    read_bank,
+)
 from experiment.audio.files import RATE, Signal
-from experiment.audio.release import RELEASE, RELEASE_SAMPLES
 from experiment.audio.score import STRONG_VELOCITY, WEAK_VELOCITY
 from experiment.errors import InputError
 

@@ -6,11 +6,11 @@ import zipfile
 from collections.abc import Mapping
 from typing import Annotated, Final
 
+import numpy as np
 import soundfile
 from pydantic import BaseModel, Field
 
 from experiment.audio.files import RATE, Samples, encode
-from experiment.audio.release import RELEASE_SAMPLES
 from experiment.errors import InputError
 from experiment.files.writing import FileKind
 
@@ -19,6 +19,12 @@ MAX_BYTES = 40_000_000
 MAX_SECONDS = 10
 GAIN_STEP = RATE // 100  # samples between the note lengths that have a gain
 CLICK_SAMPLES = RATE // 5
+RELEASE_SAMPLES = RATE // 2  # which each note has beyond its longest length
+
+# How a note dies away: 120 dB a second, like FluidSynth's own note-off. A running product is
+# rounded in the same way on every machine, which exp and pow are not.
+_decay = np.cumprod(np.full(RELEASE_SAMPLES, 0.99971221828))
+RELEASE = (_decay - _decay[-1]) / (1 - _decay[-1])  # ends on zero
 
 _MAX_MANIFEST_BYTES = 2_000_000
 _MAX_MEMBERS = 200
@@ -32,6 +38,8 @@ Gains = Annotated[list[Annotated[float, Field(gt=0, le=1000)]], Field(fail_fast=
 
 
 class Manifest(BaseModel):
+    """What a bank's file says about its sounds."""
+
     version: int = VERSION
     program: Midi
     seconds: int = Field(ge=1, le=MAX_SECONDS)  # how long a note can be held
@@ -40,10 +48,12 @@ class Manifest(BaseModel):
 
 
 def note_file(pitch: int) -> str:
+    """The name of a key's recording within the file."""
     return f"notes/{pitch}.flac"
 
 
 def write_bank(manifest: Manifest, notes: Mapping[int, Samples], click: Samples) -> bytes:
+    """The bytes of a bank's file."""
     members = {
         "bank.json": manifest.model_dump_json().encode(),
         "click.flac": encode(click, "flac"),
@@ -79,6 +89,7 @@ def read_bank(data: bytes) -> tuple[Manifest, dict[str, bytes]]:
 
 
 def damaged() -> InputError:
+    """The error for a file that cannot be read as a bank."""
     return InputError(f"The note bank is damaged, or is some other kind of file. {_REMEDY}")
 
 

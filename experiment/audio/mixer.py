@@ -3,8 +3,8 @@
 import numpy as np
 
 from experiment.audio.bank import Bank
+from experiment.audio.bank_file import RELEASE_SAMPLES
 from experiment.audio.files import FULL_SCALE, RATE, Samples
-from experiment.audio.release import RELEASE_SAMPLES
 from experiment.audio.score import Score
 from experiment.errors import InputError
 

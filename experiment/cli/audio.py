@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from experiment.errors import InputError
+
 
 @click.command()
 @click.argument("soundfont", type=click.Path(exists=True, dir_okay=False, path_type=Path))
@@ -43,7 +45,7 @@ def bank(soundfont: Path, program: int, out: Path, seconds: int, shipped_click: 
     """
     from experiment.audio.bank import load_bank
     from experiment.audio.bank_file import BANK_FILE_KIND
-    from experiment.audio.bank_making import PIANO_KEYS, make_bank
+    from experiment.audio.making.soundfont_bank import PIANO_KEYS, NoClick, make_bank
     from experiment.music.formats.note_names import pitch_name
     from experiment.music.key import C_MAJOR
 
@@ -51,13 +53,16 @@ def bank(soundfont: Path, program: int, out: Path, seconds: int, shipped_click: 
     with click.progressbar(
         length=len(PIANO_KEYS), label="Rendering", file=sys.stderr, hidden=not sys.stderr.isatty()
     ) as bar:
-        data = make_bank(
-            soundfont,
-            program,
-            seconds=seconds,
-            shipped_click=shipped_click,
-            on_key=lambda: bar.update(1),
-        )
+        try:
+            data = make_bank(
+                soundfont,
+                program,
+                seconds=seconds,
+                shipped_click=shipped_click,
+                on_key=lambda: bar.update(1),
+            )
+        except NoClick as error:
+            raise InputError(f"{error} Add --shipped-click to use the piano bank's.") from None
     pitches = load_bank(data).pitches
     BANK_FILE_KIND.write(out, data)
     names = {key: pitch_name(key, C_MAJOR) for key in range(pitches[0], pitches[-1] + 1)}

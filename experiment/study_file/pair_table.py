@@ -12,7 +12,10 @@ from experiment.files.rows import cell_text, column_key, read_rows
 
 KNOWN = [key for key in (*ListedPair.model_fields, *READER_KEYS[ListedPair]) if key != "labels"]
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,3})(?:[.,]0*)?", re.ASCII)
-_NUMBER = re.compile(r"[+-]?(?:0|[1-9]\d{0,14})([.,]\d+)?", re.ASCII)  # not a code such as 007
+# Not a code such as 007, nor 1,200, whose comma may be a decimal point or not.
+_NUMBER = re.compile(
+    r"[+-]?(?![1-9]\d{0,2},\d{3}$)(?:0|[1-9]\d{0,11})([.,]\d+)?([eE][+-]?0?\d)?", re.ASCII
+)
 
 
 def read_pairs(data: bytes, name: str) -> dict[int, dict[str, Any]]:

@@ -8,6 +8,7 @@ from experiment.design.plan import Plan
 from experiment.design.study import Study
 from experiment.study_file.messages import Mistake
 from experiment.study_file.toml_text import KeyPath
+from experiment.words import counted
 
 _REMEDY = "Use fewer melodies, positions, steps or changes, or set `variants` to a sample size."
 
@@ -87,7 +88,7 @@ def _procedure_mistakes(plan: Plan) -> Iterator[Mistake]:
     for key in "blocks", "practice", "repeats":
         if isinstance(count := getattr(study, key), int) and count > fewest:
             remedy = f"Write {fewest} or less."
-            yield Mistake((key,), f"A participant has only {fewest} main trials. {remedy}")
+            yield Mistake((key,), f"A run has only {counted(fewest, 'main trial')}. {remedy}")
     extras = study.practice + study.identical_checks + study.unrelated_checks + study.repeats
     rounds = max(each.training for each in study.at_each_level)
     training = rounds * len({name for stimulus in largest for name in stimulus.training})

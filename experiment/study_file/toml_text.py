@@ -23,6 +23,7 @@ _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+
 
 
 def parse_toml(text: str, name: str) -> dict[str, Any]:
+    """The keys in a text. Raises InputError with the line and the likely cause."""
     try:
         if _DEEP_KEY.search(text):  # tomllib takes quadratic time over these
             raise RecursionError

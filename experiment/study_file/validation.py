@@ -70,8 +70,9 @@ def _standards(study: Study) -> Iterator[Mistake]:
             if max(positions, default=0) > len(melody):
                 yield Mistake(
                     path("positions"),
-                    f"Standard {number} has {len(melody)} notes, so note {positions[-1]} cannot "
-                    "change. Lower `positions`, or give this standard positions of its own.",
+                    f"Standard {number} has {counted(len(melody), 'note')}, so note "
+                    f"{positions[-1]} cannot change. Lower `positions`, or give this standard "
+                    "positions of its own.",
                 )
             if changes[-1] > len(positions):
                 yield Mistake(

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from experiment.audio.bank import load_bank
-from experiment.audio.bank_making import make_bank
+from experiment.audio.making.soundfont_bank import make_bank
 from experiment.errors import InputError
 from tests.audio.measuring import RATE, cents, decibels, lone_note, loudness
 from tests.audio.soundfont import soundfont
@@ -84,7 +84,7 @@ def test_a_scooping_violin_is_tuned_on_the_body_of_its_notes():
         (soundfont()[:-300], "is cut short"),
         (
             soundfont([(0, 3), (0, 24), (128, 0)]),
-            "no program 0 in its bank 0. Give --program one of: 3, 24.",
+            "no program 0 in its bank 0. Choose one of: 3, 24.",
         ),
         (soundfont([(0, 0)]), "--shipped-click"),
         (soundfont(keys=(60, 72)), "--shipped-click"),

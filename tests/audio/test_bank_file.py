@@ -58,7 +58,7 @@ DAMAGED = {
 
 @pytest.mark.parametrize("fault", DAMAGED)
 def test_a_damaged_bank_is_refused(fault):
-    with pytest.raises(InputError, match=r"damaged.*melodylab bank"):
+    with pytest.raises(InputError, match=r"damaged.*Make the bank again"):
         load_bank(DAMAGED[fault])
 
 

@@ -20,6 +20,12 @@ def test_further_columns_of_a_table_of_pairs_keep_their_names_and_kinds():
     assert [columns[name].kind for name in names[1:]] == ["text", "number", "text", "integer"]
 
 
+def test_a_number_that_could_be_read_in_two_ways_stays_text():
+    table = b'standard,comparison,count,small\nC4 D4,C4 E4,"1,200",1e-04'
+    row = plan_of('pairs = "p.csv"', p_csv=table).main[0].row
+    assert (row["count"], row["small"]) == ("1,200", 0.0001)
+
+
 def test_a_standards_labels_reach_all_its_variants_and_no_check():
     plan = plan_of(
         f'standards = [{{ notes = "{PAPER}", labels = {{ familiar = true }} }}, "C4 D4 E4 F4 G4"]\n'

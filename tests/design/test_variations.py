@@ -54,7 +54,9 @@ def test_a_tonal_imitation_stays_in_the_scale_and_is_never_a_mere_transposition(
     keys = '{ kind = "tonal-imitation", degrees = [1, 4] }'  # up a fifth, every interval stays
     assert variants(keys, "C4 D4 E4 G4") == {"tonal-imitation_up1": ("D4 E4 F4 A4", (2,))}
     keys = '{ kind = "tonal-imitation", degrees = 1, same_start = true }'
-    assert variants(keys, "C4 D4 E4 G4") == {"tonal-imitation_up1": ("C4 D4 Eb4 G4", (2,))}
+    assert variants(keys, "C4 D4 E4 G4") == {
+        "tonal-imitation_up1_same_start": ("C4 D4 Eb4 G4", (2,))
+    }
 
 
 def test_a_change_of_rhythm_moves_one_onset():

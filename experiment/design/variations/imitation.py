@@ -28,7 +28,9 @@ class TonalImitation(Variation):
         return self.degrees
 
     def describe(self, edit: Edit) -> str:
-        return f"{'up' if edit.size > 0 else 'down'}{abs(edit.size)}"
+        return (
+            f"{'up' if edit.size > 0 else 'down'}{abs(edit.size)}" + "_same_start" * self.same_start
+        )
 
     def allows(self, standard: Melody, edits: Edits) -> bool:
         """An imitation in which no interval changes is only a transposition."""

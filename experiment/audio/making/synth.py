@@ -32,6 +32,8 @@ _LOG_LEVELS = 5
 
 
 class Preset(NamedTuple):
+    """The place of an instrument in a SoundFont."""
+
     bank: int
     program: int
 
@@ -86,6 +88,7 @@ class SoundFont:
 
 
 def fluidsynth_version() -> str:
+    """The version of the installed library, which a bank records."""
     parts = c_int(), c_int(), c_int()
     _function("fluid_version", None, *[POINTER(c_int)] * 3)(*map(byref, parts))
     return ".".join(str(part.value) for part in parts)

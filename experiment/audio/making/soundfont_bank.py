@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from experiment.audio.bank import load_bank
-from experiment.audio.bank_file import CLICK_SAMPLES, Manifest, write_bank
+from experiment.audio.bank_file import CLICK_SAMPLES, RELEASE, RELEASE_SAMPLES, Manifest, write_bank
 from experiment.audio.files import FULL_SCALE, RATE, Samples, Signal
-from experiment.audio.levelling import level_click, level_notes
-from experiment.audio.release import RELEASE, RELEASE_SAMPLES
+from experiment.audio.making.levelling import level_click, level_notes
+from experiment.audio.making.synth import DRUM_KIT, Preset, SoundFont, fluidsynth_version
+from experiment.audio.making.tuning import cents_off
 from experiment.audio.score import CLICK_KEY, STRONG_VELOCITY
-from experiment.audio.synth import DRUM_KIT, Preset, SoundFont, fluidsynth_version
-from experiment.audio.tuning import cents_off
 from experiment.errors import InputError
 
 PIANO_KEYS = range(21, 109)
@@ -26,6 +25,10 @@ _TUNING_TRIES = 4
 _IN_TUNE = 0.55  # cents; FluidSynth tunes in whole ones
 _WORST_TUNING = 2.0
 _PITCHED_SHARE = 0.75  # of the keys in its range; a noise can be tuned on some by chance
+
+
+class NoClick(InputError):
+    """A SoundFont lacks the drum that makes the click."""
 
 
 def make_bank(
@@ -43,7 +46,7 @@ def make_bank(
         programs = ", ".join(str(p.program) for p in sorted(font.presets) if p.bank == 0)
         raise InputError(
             f"{soundfont} has no program {program} in its bank 0. "
-            + (f"Give --program one of: {programs}." if programs else "Use another SoundFont.")
+            + (f"Choose one of: {programs}." if programs else "Use another SoundFont.")
         )
     click = load_bank().strong_click.astype(np.int16) if shipped_click else _click(font)
     rendered = {}
@@ -62,7 +65,7 @@ def make_bank(
     if not notes or len(notes) < _PITCHED_SHARE * sum(min(notes) <= k <= max(notes) for k in keys):
         raise InputError(
             f"Program {program} of {soundfont} has too few keys that sound at their own pitch. "
-            "Give --program a pitched instrument."
+            "Choose a pitched instrument."
         )
     manifest = Manifest(
         program=program,
@@ -97,9 +100,9 @@ def _click(font: SoundFont) -> Samples:
         played = font.play(DRUM_KIT, CLICK_KEY, velocity=STRONG_VELOCITY, samples=samples)
         click = _from_onset(played, CLICK_SAMPLES)
     if click is None:
-        raise InputError(
+        raise NoClick(
             f"{font.path} has no drum kit with a side stick (bank 128, key {CLICK_KEY}) for the "
-            "click. Add --shipped-click to use the click of the shipped piano."
+            "click."
         )
     fade = RELEASE[3::4]  # four times as fast as a note's release
     click[-len(fade) :] *= fade

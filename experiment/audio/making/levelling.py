@@ -10,9 +10,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.signal import sosfilt
 
-from experiment.audio.bank_file import GAIN_STEP
+from experiment.audio.bank_file import GAIN_STEP, RELEASE, RELEASE_SAMPLES
 from experiment.audio.files import FULL_SCALE, RATE, Signal
-from experiment.audio.release import RELEASE, RELEASE_SAMPLES
 
 NOTE_LUFS = -26.0  # of a run of reference notes, in one channel; leaves room for the sharpest keys
 REFERENCE_SAMPLES = RATE // 4  # the paper's note
@@ -26,6 +25,7 @@ _K_WEIGHTING = (  # the standard's shelf and high-pass at 48 kHz
 
 
 def level_click(click: Signal) -> Signal:
+    """The strong click, at its level below a note of the reference length."""
     gain: float = np.sqrt(_REFERENCE_ENERGY * 10 ** (CLICK_DB / 10) / _power(click).sum())
     return click * gain
 

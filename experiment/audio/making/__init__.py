@@ -1,0 +1,1 @@
+"""Making a note bank from a SoundFont. Only this needs FluidSynth."""
