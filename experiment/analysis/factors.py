@@ -26,8 +26,8 @@ _FIXED = (
 BOOKKEEPING = frozenset({
     *(column.name for column in _FIXED),
     *(factor.name for factor in FACTORS if factor.name not in conditions_by_name()),
-    *(f"{side}_{what}" for side in SIDES for what in ("name", *FILE_SETTINGS)),
-    *FILE_SETTINGS, "order", "change", "item",
+    *(f"{side}_{what}" for side in SIDES for what in ("name", "source", *FILE_SETTINGS)),
+    *FILE_SETTINGS, "order", "edit_size", "item",
 })  # fmt: skip
 
 
@@ -77,6 +77,8 @@ def factors_of(responses: Responses, pair: Ints) -> tuple[list[Factor], list[str
             continue
         of_listener = bool(responses.ids) and _is_fixed_by(responses.participant, codes)
         label = _is_fixed_by(pair, codes) and not of_listener
+        if label and _names_the_standard(responses, codes):
+            continue
         of_trial = label or (name in conditions_by_name() and not of_listener)
         planned = name in named or (bool(study) and of_trial)
         explored = name == TRAINING or (not study and (of_listener or of_trial))
@@ -92,6 +94,14 @@ def factors_of(responses: Responses, pair: Ints) -> tuple[list[Factor], list[str
     if absent := [name for name in moderators if name not in {each.name for each in found}]:
         notes.append(f"Planned as moderators, but without values that differ: {listed(absent)}.")
     return found, notes
+
+
+def _names_the_standard(responses: Responses, codes: Ints) -> bool:
+    """With one standard at each level, a label's effect is only that of those melodies."""
+    if not responses.find("standard"):
+        return False
+    standard = responses.levels("standard").codes
+    return _is_fixed_by(codes, standard) and _is_fixed_by(standard, codes)
 
 
 def _is_fixed_by(group: Ints, codes: Ints) -> bool:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from experiment.analysis.choices import same_different, triads, two_choice
-from experiment.analysis.choices import same_different, triads, two_choice
 from experiment.analysis.factors import study_of
 from experiment.analysis.listeners import Listener
 from experiment.analysis.rating import task as rating
@@ -44,9 +43,6 @@ class TaskAnalysis(Protocol):
 
 ANALYSES: dict[str, TaskAnalysis] = {
     "rating": rating,
-    "same-different": same_different,
-    "two-choice": two_choice,
-    "triad": triads,
     "same-different": same_different,
     "two-choice": two_choice,
     "triad": triads,

@@ -1,11 +1,14 @@
-# The models that `melodylab fit` reports for ratings of variants, with lme4 and ordinal.
-# `analysed` holds the analysed trials. The fitted models are added to the list `models`.
+# The models that `melodylab fit` reports for ratings, with lme4 and ordinal.
+# `analysed` holds the analysed trials, and `predictors` is empty for the paper's own.
+# The fitted models are added to the list `models`.
 suppressMessages({library(lmerTest); library(ordinal)})
 
-predictors <- c("pitch_distance", "pitch_direction", "tonal_stability", "rhythmic_salience",
-                "contour_change")
-if (any(analysed$changes > 1, na.rm = TRUE))
-  predictors <- c(predictors, "changes", "primacy", "recency")
+if (!length(predictors)) {
+  predictors <- c("pitch_distance", "pitch_direction", "tonal_stability", "rhythmic_salience",
+                  "contour_change")
+  if (any(analysed$changes > 1, na.rm = TRUE))
+    predictors <- c(predictors, "changes", "primacy", "recency")
+}
 
 # The predictors that vary among the rows of at least one level of `group`.
 varying_within <- function(data, names, group)

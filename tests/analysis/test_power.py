@@ -70,7 +70,7 @@ def test_a_factor_between_listeners_has_about_the_power_of_a_t_test_on_their_mea
     found = power(study, participants=[40], melodies=[8], effects={"tempo": 0.25})
     error = np.sqrt((0.35**2 + TRIAL_SD**2 / 192) * 4 / 40)
     textbook = stats.nct.sf(stats.t.ppf(0.975, 38), 38, 0.25 / error)
-    tempo = found.conditions["planned"]["tempo (160 - 80)"]
+    tempo = found.conditions["planned"]["tempo"]
     assert tempo.power[0][0] == pytest.approx(textbook, abs=0.04)
     assert tempo.growth["twice_the_listeners"] > tempo.growth["twice_the_standards"] + 0.2
     planned = " ".join(planned_models(study))

@@ -2,6 +2,7 @@
 arguments <- commandArgs(TRUE)
 analysed <- read.csv(arguments[1])
 models <- list()
+predictors <- c()
 if (length(arguments) < 3) clmm <- function(...) NULL  # it takes minutes
 suppressWarnings(suppressMessages(source(arguments[2])))
 

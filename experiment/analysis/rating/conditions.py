@@ -12,11 +12,14 @@ from experiment.analysis.rating.mixed_checks import MixedModel
 from experiment.analysis.rating.replication import Verdict, published_on, replicate
 from experiment.analysis.stats import jackknife, regression
 from experiment.analysis.stats.agreement import Agreement, agreement
+from experiment.analysis.stats.jackknife import Estimate
 from experiment.analysis.stats.least_squares import Rule
 from experiment.analysis.stats.regression import Interval, Regression, Step
 from experiment.analysis.stats.sample import Sample, Unavailable, by_term, renumbered, varies
 from experiment.measures.model import Condition
 from experiment.words import counted, listed
+
+MUCH_OVERLAP = 5  # a variance inflation factor
 
 T = TypeVar("T")
 
@@ -72,6 +75,7 @@ class ConditionFit(Regression):
     intervals: dict[str, Interval] | None  # not corrected for the selection
     published: dict[str, float] | None
     full_model: FullModel
+    alone: dict[str, Estimate] | None  # each predictor's own regression, where they overlap much
     selection_frequency: dict[str, float] | None
     cross_validated_r_squared: float | None
     agreement: Agreement | None
@@ -130,6 +134,7 @@ def fit_condition(coded: Coded, condition: Condition, rule: Rule) -> ConditionFi
         intervals=selected.intervals if selected else None,
         published=published_on(ratings.scale, condition),
         full_model=FullModel(**vars(regression.regress(sample, names)), bootstrap=headline),
+        alone=_alone(full) if headline else None,
         selection_frequency=(
             regression.selection_frequency(sample, resampled, rule) if headline else None
         ),
@@ -180,6 +185,12 @@ def _headline(coded: Coded) -> Headline:
         standard_sd=by_term(names, found.standard_sd) if coded.scope.standards else {},
         generalises_over=coded.scope,
     )
+
+
+def _alone(coded: Coded) -> dict[str, Estimate] | None:
+    if regression.largest_inflation(coded.sample) < MUCH_OVERLAP:
+        return None
+    return {name: coded.on([name]).intervals().estimates[1] for name in coded.sample.names}
 
 
 def up_and_down(coded: Coded) -> UpAndDown | None:

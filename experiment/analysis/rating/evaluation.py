@@ -9,7 +9,13 @@ from typing import Any
 import numpy as np
 
 from experiment.analysis.rating import evaluation_sections
-from experiment.analysis.rating.coding import Coded, code, column_values, is_column
+from experiment.analysis.rating.coding import (
+    Coded,
+    code,
+    column_values,
+    default_predictors,
+    is_column,
+)
 from experiment.analysis.rating.result import RatingResult, notes_on_ratings
 from experiment.analysis.ratings import Ratings
 from experiment.analysis.report.document import Section
@@ -25,6 +31,7 @@ from experiment.measures.measure import Measure
 from experiment.measures.measures import MeasureLike, load_measures
 from experiment.measures.model import Condition
 from experiment.measures.pair import OutOfRange
+from experiment.measures.predictors import FREE_PAIR_PREDICTORS
 from experiment.measures.regression import Regression
 from experiment.measures.table import TABLE
 from experiment.words import counted
@@ -125,12 +132,8 @@ class Evaluation(RatingResult):
 
 
 def evaluate(ratings: Ratings, measures: Sequence[MeasureLike]) -> Evaluation:
-    """Score the measures, and Mongeau-Sankoff beside them.
-
-    By default, variants get the paper's measure, and free pairs every measure that can score them.
-    """
-    default = [n for n, each in TABLE.items() if each.applies_to_any_pair != ratings.are_variants]
-    loaded = load_measures([*(measures or default), REFERENCE])
+    """Score the measures, or the default ones, and Mongeau-Sankoff beside them."""
+    loaded = load_measures([*(measures or _default_measures(ratings)), REFERENCE])
     on_measures: list[str] = []
     values = {name: _similarities(ratings, each, on_measures) for name, each in loaded.items()}
     notes = [*notes_on_ratings(ratings), *on_measures]
@@ -161,6 +164,17 @@ def normalised(values: Floats, group: Ints | None = None) -> Floats:
     np.minimum.at(low, group, values)
     np.maximum.at(high, group, values)
     return (values - low[group]) / np.where(high - low > 1e-9, high - low, nan)[group]
+
+
+def _default_measures(ratings: Ratings) -> list[str]:
+    """Those made for variants, if they can score these. Otherwise, those that score any pair."""
+    any_pair = [name for name, measure in TABLE.items() if measure.applies_to_any_pair]
+    if not ratings.are_variants or default_predictors(ratings)[0] == FREE_PAIR_PREDICTORS:
+        return any_pair
+    scores = {n: _similarities(ratings, TABLE[n], []) for n in TABLE if n not in any_pair}
+    return [
+        n for n, values in scores.items() if np.isfinite(values).sum() >= FEWEST_PAIRS
+    ] or any_pair
 
 
 def _similarities(ratings: Ratings, measure: Measure, notes: list[str]) -> Floats:

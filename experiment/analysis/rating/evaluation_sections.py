@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from experiment.analysis.rating.evaluation import Evaluation, Score
 
 MOST_LISTED = 40  # participants in a table
+MOST_SPELLED_OUT = 2  # measures whose figures a sentence gives
 METHOD = (
     "Ratings were averaged for each item, and each measure was scored by Pearson's r with those "
     "means. The 95% intervals of r, on Fisher's z, and of the differences between measures come "
@@ -61,11 +62,16 @@ def _on_best(evaluation: Evaluation, scores: dict[str, Score]) -> str:
     said += f", 95% CI {bounded_interval(score.r_interval)}"
     said += ", which includes zero." if score.r_interval[0] <= 0 <= score.r_interval[1] else "."
     for clear, opening in (True, "It did better than"), (False, "It was not clearly better than"):
-        others = [
-            f"{evaluation.shown(name)} (r = {bounded(other.r)}, "
-            f"adjusted p {p_is(score.differences[name].p_adjusted)})"
-            for name, other in _ranked(scores).items()
+        leads = {
+            name: score.differences[name]
+            for name in _ranked(scores)
             if name in score.differences and (score.differences[name].p_adjusted < 0.05) == clear
+        }
+        others = [
+            evaluation.shown(name)
+            + f" (r = {bounded(scores[name].r)}, adjusted p {p_is(lead.p_adjusted)})"
+            * (len(leads) <= MOST_SPELLED_OUT)
+            for name, lead in leads.items()
         ]
         said += f" {opening} {listed(others, 'and' if clear else 'or')}." * bool(others)
     return said

@@ -91,6 +91,21 @@ def _full_model(fit: "Fit") -> Iterator[Block]:
         "listeners and between standards, beyond trial noise. That of standards includes "
         "the quirks of their items.",
     )
+    alone = _by_condition(
+        fit,
+        lambda found: [
+            [label(name), fixed(each.estimate, 3), interval(each.interval, 3), p_value(each.p)]
+            for name, each in (found.alone or {}).items()
+        ],
+    )
+    if any(alone.values()):
+        yield Table(
+            "Each predictor alone",
+            ["Predictor alone", "b", "95% CI", "p"],
+            alone,
+            "These predictors overlap strongly. In the full model a slope is only what a predictor "
+            "adds to the others, so it can be unclear or change its sign.",
+        )
     meanings = [
         [label(name), PREDICTORS[name].meaning if name in PREDICTORS else "A column of the table."]
         for name in fit.candidates

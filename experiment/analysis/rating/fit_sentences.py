@@ -1,7 +1,7 @@
 """A fit's results as APA-style sentences, in words that the numbers support."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import isfinite
+from math import comb, isfinite
 from typing import TYPE_CHECKING
 
 from experiment.analysis.rating.anova_layout import Layout
@@ -20,7 +20,8 @@ from experiment.analysis.report.words import (
     with_interval,
 )
 from experiment.analysis.stats.anova import Effect
-from experiment.analysis.stats.jackknife import FEWEST_STANDARDS
+from experiment.analysis.stats.jackknife import FEWEST_STANDARDS, Estimate
+from experiment.analysis.stats.regression import Interval
 from experiment.words import counted, listed
 
 if TYPE_CHECKING:
@@ -44,9 +45,9 @@ def findings(fit: "Fit") -> Iterator[str]:
     if tested := fit.tests.of("transposition"):
         yield on_transposition(tested)
     if tested := fit.tests.of("planned"):
-        yield f"Planned: {on_family(tested)}"
+        yield f"Planned: {on_family(tested, fit.tests.means)}"
     if tested := fit.tests.of("exploratory"):
-        yield f"Exploratory: {on_family(tested)}"
+        yield f"Exploratory: {on_family(tested, fit.tests.means)}"
     if said := on_replication(fit):
         yield said
     if any(found.full_model.bootstrap for found in fit.conditions.values()):
@@ -57,17 +58,28 @@ def _on_slopes(found: ConditionFit) -> str:
     headline, names = found.full_model.bootstrap, found.full_model.predictors
     if not (headline and names):
         return "there are too few different items to estimate any effect with an interval."
-    signs = _signs(headline, names)
-    slopes = {n: with_interval(headline.coefficients[n], headline.intervals[n]) for n in names}
-    ways = [
-        f"{verb} with {listed(clear)}"
-        for verb, sign in (("rose", 1), ("fell", -1))
-        if (clear := [f"{spoken(n)} (b = {slopes[n]})" for n in names if signs[n] == sign])
-    ]
-    if not ways:
+    together = _rose_and_fell({n: (headline.coefficients[n], headline.intervals[n]) for n in names})
+    if found.alone:
+        alone = _rose_and_fell({n: (e.estimate, e.interval) for n, e in found.alone.items()})
+        return (
+            f"the predictors overlap strongly. With each taken alone, {alone or 'none was clear'}. "
+            f"With the others held constant, {together or 'none was clear'}."
+        )
+    if not together:
         return "no predictor had a clear effect, as every 95% interval includes zero."
-    rest = " The other intervals include zero." * (0 in signs.values())
-    return f"ratings {', and '.join(ways)}.{rest}"
+    rest = " The other intervals include zero." * (0 in _signs(headline, names).values())
+    return f"{together}.{rest}"
+
+
+def _rose_and_fell(slopes: Mapping[str, tuple[float, Interval]]) -> str:
+    """The slopes whose intervals exclude zero. It is empty if none does."""
+    ways: dict[str, list[str]] = {"rose": [], "fell": []}
+    for name, (slope, (low, high)) in slopes.items():
+        if low > 0 or high < 0:
+            said = f"{spoken(name)} (b = {with_interval(slope, (low, high))})"
+            ways["rose" if low > 0 else "fell"].append(said)
+    clear = [f"{verb} with {listed(terms)}" for verb, terms in ways.items() if terms]
+    return f"ratings {', and '.join(clear)}" if clear else ""
 
 
 def _signs(headline: Headline, names: Sequence[str]) -> dict[str, int]:
@@ -105,17 +117,31 @@ def on_transposition(tested: Sequence[Tested]) -> str:
     )
 
 
-def on_family(tested: Sequence[Tested]) -> str:
+def on_family(tested: Sequence[Tested], means: Mapping[str, Mapping[str, Estimate]]) -> str:
     """The tests that stand once their number is allowed for, the strongest first."""
     clear = sorted((each for each in tested if each.significant), key=lambda each: each.p)
     unclear = dict.fromkeys(t.column for t in tested if t.column not in {c.column for c in clear})
-    said = [f"{_on_test(each)} ({_figures(each)})" for each in clear[:MOST_FINDINGS]]
+    said = []
+    for column in (column for column, levels in means.items() if len(levels) > 2):
+        if own := [each for each in clear if each.column == column and not each.slope_of]:
+            said.append(_on_levels(column, means[column], own))
+            clear = [each for each in clear if each not in own]
+    said += [f"{_on_test(each)} ({_figures(each)})" for each in clear[:MOST_FINDINGS]]
     if more := len(clear[MOST_FINDINGS:]):
-        said.append(f"{counted(more, 'further difference')} stood too")
+        said.append(f"the table has {counted(more, 'further clear effect')}")
     if unclear:
         said.append(f"there was no clear effect of {listed(map(spoken, unclear), 'or')}")
     allowed = f" This allows for {len(tested)} tests." * (len(tested) > 1)
     return f"{'; '.join(said)}.{allowed}"
+
+
+def _on_levels(column: str, means: Mapping[str, Estimate], clear: Sequence[Tested]) -> str:
+    ranked = sorted(means, key=lambda level: -means[level].estimate)
+    return (
+        f"by {spoken(column)}, the mean ratings were "
+        f"{listed(f'{fixed(means[level].estimate)} for {level}' for level in ranked)}, with "
+        f"{counted(len(clear), 'clear difference')} among the {comb(len(means), 2)} pairs"
+    )
 
 
 def _on_test(tested: Tested) -> str:

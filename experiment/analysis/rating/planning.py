@@ -59,13 +59,13 @@ def effects(ratings: Ratings, assumed: Assumptions) -> list[Effect]:
     for design in designs:
         for each, effect in zip(design.hypotheses, _variances(design, assumed), strict=True):
             size = assumed.sizes.get(_name(each), _assumed_size(each, design, slopes))
-            levels = (
-                " ({} - {})".format(*each.contrast)
-                if each.contrast and each.family != "transposition"
-                else ""
+            tests = families.count(each.family)
+            found.append(
+                replace(effect, group=each.family, name=_name(each), size=size, tests=tests)
             )
-            named = replace(effect, group=each.family, name=_name(each) + levels)
-            found.append(replace(named, size=size, tests=families.count(each.family)))
+    # A factor with several levels has a test for each two. The least precise stands for them all.
+    hardest = {(e.group, e.name): e for e in sorted(found, key=lambda effect: effect.by_trials)}
+    found = [effect for effect in found if hardest[effect.group, effect.name] is effect]
     return [effect for effect in found if effect.size]
 
 

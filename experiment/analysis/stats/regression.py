@@ -95,6 +95,12 @@ def separable(sample: Sample) -> list[str]:
     return [name for name, is_inside in zip(sample.names, inside, strict=True) if is_inside]
 
 
+def largest_inflation(sample: Sample) -> float:
+    """The most that overlap with the other predictors multiplies a slope's variance: the VIF."""
+    inverse = Sweep.of(sample.x, sample.y).include().inverse[0].diagonal()[1:]
+    return float(np.max(inverse * sample.x.var(axis=0) * sample.items, initial=1))
+
+
 def r_squared_added(sample: Sample, names: list[str]) -> dict[str, float]:
     """What each predictor adds to those before it: the paper's Figures 2 and 3."""
     nested = [regress(sample, names[:count]).r_squared for count in range(len(names) + 1)]

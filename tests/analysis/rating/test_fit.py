@@ -272,3 +272,10 @@ def test_a_model_file_of_the_first_release_gives_the_same_prediction():
     by_r = 3.5063878584 - 0.16459000523 - 0.18341284694 - 3 * 0.10402965945
     found = experiment.compare(*PAPER_PAIR, measure=model, key="C major")
     assert found.similarity == pytest.approx(by_r)
+
+
+def test_all_pairs_get_a_map_and_overlapping_predictors_are_also_given_alone(free_pairs):
+    result = tables.fitted(free_pairs, ["alignment", "whole_tune", "interval-edit"])
+    assert len(result["map"]) == 7
+    assert result["all"]["alone"]["alignment"]["interval"][0] > 0
+    assert "With each taken alone, ratings rose with alignment" in " ".join(result["findings"])

@@ -72,6 +72,17 @@ def test_a_test_is_planned_if_the_study_file_names_it(rows, tmp_path):
     assert tests["tempo", "pitch_direction"].family == "exploratory"
 
 
+def test_a_label_with_several_levels_is_summed_up_and_a_standards_name_is_not_tested(table):
+    rows = tables.simulate(8, slopes={"pitch_distance": -0.5})
+    for row in rows:
+        row |= {"size": "sml"[row["pitch_distance"] - 1], "tune": f"{row['mode']}{row['melody']}"}
+    result = fit(read_ratings(table(rows)))
+    assert {each.column for each in result.tests.of("exploratory")} == {"size"}
+    (said,) = [text for text in result.findings() if text.startswith("Exploratory")]
+    assert said.index("for s") < said.index("for m") < said.index("for l")
+    assert "3 clear differences among the 3 pairs" in said
+
+
 def test_no_family_finds_what_is_not_there_when_listeners_and_standards_differ():
     shares = worlds.false_findings(np.random.default_rng(0), studies=60, listeners=16)
     assert max(shares.values()) <= 0.1
