@@ -97,7 +97,7 @@ class Comparison:
             sides = zip_longest(ours, theirs, fillvalue="")
             lines = (f"  {left:<{COLUMN}} {right}".rstrip() for left, right in sides)
             blocks.append("\n".join([title, *lines]))
-        return "\n\n".join(blocks) or "The melodies share no passage of about five notes or more."
+        return "\n\n".join(blocks) or "The melodies share no passage longer than chance gives."
 
     def as_dict(self, *, matches: bool, passages: bool) -> dict[str, Any]:
         """What `--json` prints."""

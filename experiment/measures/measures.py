@@ -6,18 +6,15 @@ from os import PathLike
 from pathlib import Path
 
 from experiment.errors import InputError
-from experiment.measures.measure import FunctionMeasure, Measure, Result
+from experiment.measures.measure import FunctionMeasure, Measure
 from experiment.measures.model import Model
 from experiment.measures.predictors import SOURCES, check_predictors
 from experiment.measures.regression import Regression
 from experiment.measures.table import MEASURES, TABLE
 from experiment.music.melody import Melody
 
-__all__ = ["MEASURES", "Measure", "Regression", "Result"]
-
 MeasureLike = Measure | Model | str | PathLike[str] | Callable[[Melody, Melody], float]
 
-MEANINGS = {name: measure.meaning for name, measure in TABLE.items()}
 MAX_MODEL_BYTES = 100_000
 
 

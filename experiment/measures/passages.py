@@ -24,7 +24,7 @@ OTHER_RHYTHM = 1.0  # in full where length ratios differ threefold, and far less
 CHANGED_NOTE = 0.2  # for two moves that differ, but end on the same pitch
 ADDED_NOTE = 0.5  # for two moves in place of one
 GAP = 2.0
-LEAST_SCORE = 4.5  # of a passage that is listed
+ALWAYS_LISTED = 6.0  # a passage's score; in shorter melodies, lower ones are listed too
 MOST_LISTED = 10
 
 
@@ -53,18 +53,20 @@ class SharedPassage(VectorisedMeasure):
         return _best(_moves(Tunes.of([query])), tunes)[:, 0], {}
 
 
-def find_passages(
-    pair: Pair, most: int = MOST_LISTED, least_score: float = LEAST_SCORE
-) -> list[Passage]:
-    """Up to `most` passages, best first. None overlaps a better one in both melodies."""
+def find_passages(pair: Pair, most: int = MOST_LISTED, *, weak: bool = False) -> list[Passage]:
+    """Up to `most` passages, best first. None overlaps a better one in both melodies.
+
+    Unless `weak` ones are wanted, it leaves out those that melodies so long often share by chance.
+    """
     check_size(pair)
     standard, comparison = pair.standard, pair.comparison
     ours, tunes = _moves(Tunes.of([standard])), Tunes.of([comparison])
+    by_chance = min(1 + 0.45 * np.log(len(standard) * len(comparison)), ALWAYS_LISTED)
     found: list[Passage] = []
     while len(found) < most:
         taken = [(*_ends(each.standard), *_ends(each.comparison)) for each in found]
         score, *ends = _best(ours, tunes, taken)[0].tolist()
-        if score < least_score or not score:
+        if score <= (0 if weak else by_chance):
             break
         first, last, their_first, their_last = map(int, ends)
         found.append(

@@ -24,8 +24,7 @@ class Predictor(NamedTuple):
 PAPER_PREDICTORS = changes.PAPER_PREDICTORS
 MULTI_CHANGE_PREDICTORS = changes.MULTI_CHANGE_PREDICTORS
 CHANGE_PREDICTORS = changes.CHANGE_PREDICTORS
-FREE_PAIR_PREDICTORS = ("whole_tune", "excerpt", "pitch_match", "rhythm_match")  # the default
-PARTS = {name: measure.parts for name, measure in TABLE.items()}
+FREE_PAIR_PREDICTORS = ("whole_tune", "excerpt", "pitch_match", "rhythm_match")  # by default
 
 _OF_PARTS = {part: meaning for each in TABLE.values() for part, meaning in each.parts.items()}
 PREDICTORS = {

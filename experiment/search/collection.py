@@ -170,7 +170,7 @@ class Collection:
         >>> passage.comparison, passage.comparison_bars
         (range(8, 12), (2, 2))
         """
-        found = find_passages(Pair(as_melody(query), self.melody(name)), most=1, least_score=0)
+        found = find_passages(Pair(as_melody(query), self.melody(name)), most=1, weak=True)
         return found[0] if found else None
 
     def matrix(

@@ -15,9 +15,11 @@ from unittest.mock import patch
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from experiment import Collection
+from experiment.measures.table import RECOMMENDED, TABLE
 from tests.benchmarks.search_data import rows
 
-MEASURES = {"alignment": 163, "rhythm-contour": 40, "mongeau-sankoff": 40}  # queries for each
+MEASURES = {name: 8 for name, measure in TABLE.items() if measure.applies_to_any_pair}
+MEASURES[RECOMMENDED] = 163  # queries for each
 GROWTH = 10
 
 

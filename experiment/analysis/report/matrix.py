@@ -47,7 +47,7 @@ def matrix_report(names: Sequence[str], similarities: Floats, measure: Measure) 
     title = PurePath(measure.name).name
     plots = {
         "heat-map": partial(_heat_map, ordered, apart[np.ix_(order, order)], title),
-        "map": partial(_map, labels, points),
+        "map": partial(_map, points[order]),
     }
     pages = Environment(
         loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined
@@ -105,24 +105,25 @@ def _closest_pairs(apart: Floats) -> list[tuple[int, int]]:
 
 
 def _heat_map(labels: list[str], scores: Floats, title: str, figure: "Figure") -> None:
-    figure.set_size_inches(WIDTH, 0.85 * WIDTH)
+    figure.set_size_inches(WIDTH, 0.72 * WIDTH)
     axes, count = figure.add_subplot(), len(labels)
     image = axes.imshow(scores, cmap="Blues", extent=(0.5, count + 0.5, count + 0.5, 0.5))
     figure.colorbar(image, label=f"Similarity by {shown(title)}", shrink=0.7)
     if count <= MOST_NAMED:
-        names, size = [shown(label, 22) for label in labels], min(9, 300 / count)
-        axes.set_xticks(range(1, count + 1), names, rotation=90, size=size)
-        axes.set_yticks(range(1, count + 1), names, size=size)
+        places, size = range(1, count + 1), min(9, 300 / count)
+        names = [f"{shown(label, 26)}  {place}" for place, label in enumerate(labels, start=1)]
+        axes.set_xticks(places, list(map(str, places)), size=0.8 * size)
+        axes.set_yticks(places, names, size=size)
     else:
         axes.set(xlabel="Place in Table 2", ylabel="Place in Table 2")
 
 
-def _map(labels: list[str], points: Floats, figure: "Figure") -> None:
+def _map(points: Floats, figure: "Figure") -> None:
     figure.set_size_inches(WIDTH, 0.75 * WIDTH)
-    axes, named = figure.add_subplot(), len(labels) <= MOST_NAMED
+    axes, numbered = figure.add_subplot(), len(points) <= MOST_NAMED
     x, y = points.T
-    axes.scatter(x, y, s=18 if named else 8, color=COLOURS[0], alpha=0.7, linewidths=0)
-    for label, point in zip(labels, points, strict=True) if named else ():
-        axes.annotate(shown(label, 22), point, (3, 3), textcoords="offset points", size=7)
+    axes.scatter(x, y, s=18 if numbered else 8, color=COLOURS[0], alpha=0.7, linewidths=0)
+    for place, point in enumerate(points if numbered else (), start=1):
+        axes.annotate(str(place), point, (3, 2), textcoords="offset points", size=8)
     axes.set(xlabel="Dimension 1", ylabel="Dimension 2")
     axes.set_aspect("equal", adjustable="datalim")
