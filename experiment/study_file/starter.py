@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from experiment.design.recruitment import Recruitment
-from experiment.design.study import Study
+from experiment.design.study import Study, implied_defaults
 from experiment.design.tasks import TASKS
 from experiment.errors import InputError
 from experiment.files.writing import FileKind
@@ -40,6 +40,7 @@ SAMPLE_VALUES: dict[str, Any] = {
     "variants": 12,
     "melodies": ["C4 D4 E4 C4", "C4 E4 G4:1", "G4 F4 D4 C4"],
     "gap": 1.5,
+    "order": "balanced",
     "between": {"tempo": [100, 140]},
     "within": {"clicks": ["XxXxXxXx", ""]},
     "moderators": ["music_training"],
@@ -128,6 +129,8 @@ def _entry(table: BaseModel, key: str, path: str) -> Iterator[str]:
     yield from (f"# {line}" for line in wrap(type(table).model_fields[key].description or "", 98))
     is_set = getattr(table, key) != type(table).model_fields[key].default
     value = table.model_dump(mode="json", include={key}, exclude_defaults=is_set)[key]
+    if path == "order":  # its default follows `task`, which the reader may go on to change
+        is_set = value != implied_defaults(dict(table)).get(key, "fixed")
     if path in SAMPLE_VALUES and not is_set:
         yield from (
             f"# {line}".rstrip()

@@ -189,6 +189,11 @@ def about_procedure(plan: Plan) -> Iterator[str]:
     study = plan.study
     if plan.minutes > LONG_MINUTES:
         yield f"A run takes {plan.minutes:.0f} minutes. Raise `subsets` to share the trials out."
+    if study.order == "fixed" and len(study.paradigm.orders[0]) > 2:
+        yield (
+            "The order is fixed, so a liking for the first or the last melody will look like an "
+            "effect. Remove `order`, and it is balanced."
+        )
     if "failed_checks" in study.exclusion.on and not (
         study.identical_checks or study.unrelated_checks
     ):

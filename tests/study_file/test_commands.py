@@ -119,3 +119,10 @@ def test_new_copies_an_example_with_its_comments(melodylab, folder):
     assert melodylab("new", "my.toml", "--from", "errors-in-tunes").exit_code == 0
     assert "# Put your own tunes" in (folder / "my.toml").read_text(encoding="utf-8")
     assert "tunes.zip" in melodylab("check", "my.toml").stderr
+
+
+def test_changing_the_task_in_a_new_file_balances_the_order(melodylab, folder):
+    melodylab("new", "my.toml", "--from", "evaluation")
+    text = (folder / "my.toml").read_text(encoding="utf-8")
+    (folder / "my.toml").write_text(text.replace('task = "rating"', 'task = "two-choice"'), "utf-8")
+    assert load_study("my.toml").study.order == "balanced"
