@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from experiment.analysis.stats.least_squares import Ints
 from experiment.analysis.tables.rated_pairs import FILE_SETTINGS, SIDES
@@ -29,6 +31,8 @@ BOOKKEEPING = frozenset({
     *(f"{side}_{what}" for side in SIDES for what in ("name", "source", *FILE_SETTINGS)),
     *FILE_SETTINGS, "order", "edit_size", "item",
 })  # fmt: skip
+
+Codes = NDArray[np.signedinteger[Any]]
 
 
 @dataclass(frozen=True)
@@ -96,7 +100,7 @@ def factors_of(responses: Responses, pair: Ints) -> tuple[list[Factor], list[str
     return found, notes
 
 
-def _names_the_standard(responses: Responses, codes: Ints) -> bool:
+def _names_the_standard(responses: Responses, codes: Codes) -> bool:
     """With one standard at each level, a label's effect is only that of those melodies."""
     if not responses.find("standard"):
         return False
@@ -104,7 +108,7 @@ def _names_the_standard(responses: Responses, codes: Ints) -> bool:
     return _is_fixed_by(codes, standard) and _is_fixed_by(standard, codes)
 
 
-def _is_fixed_by(group: Ints, codes: Ints) -> bool:
+def _is_fixed_by(group: Codes, codes: Codes) -> bool:
     one_of_each = np.zeros(group.max() + 1, codes.dtype)
     one_of_each[group] = codes
     return bool(np.all(one_of_each[group] == codes))

@@ -10,6 +10,7 @@ from experiment.analysis.rating import mixed_checks
 from experiment.analysis.rating.coding import Coded, Scope
 from experiment.analysis.rating.mixed_checks import MixedModel
 from experiment.analysis.rating.replication import Verdict, published_on, replicate
+from experiment.analysis.ratings import Ratings
 from experiment.analysis.stats import jackknife, regression
 from experiment.analysis.stats.agreement import Agreement, agreement
 from experiment.analysis.stats.jackknife import Estimate
@@ -73,6 +74,7 @@ class ConditionFit(Regression):
     r_squared_added: dict[str, float]
     shapley_shares: dict[str, float]
     intervals: dict[str, Interval] | None  # not corrected for the selection
+    probit_coefficients: dict[str, float] | None  # the same equation, for a scale of two points
     published: dict[str, float] | None
     full_model: FullModel
     alone: dict[str, Estimate] | None  # each predictor's own regression, where they overlap much
@@ -132,6 +134,11 @@ def fit_condition(coded: Coded, condition: Condition, rule: Rule) -> ConditionFi
         r_squared_added=regression.r_squared_added(sample, chosen.predictors),
         shapley_shares=regression.shapley_shares(sample, chosen.predictors),
         intervals=selected.intervals if selected else None,
+        probit_coefficients=attempt(
+            "probit equation",
+            lambda: mixed_checks.probit_equation(coded.on(chosen.predictors)),
+            has_two_points(ratings),
+        ),
         published=published_on(ratings.scale, condition),
         full_model=FullModel(**vars(regression.regress(sample, names)), bootstrap=headline),
         alone=_alone(full) if headline else None,
@@ -154,6 +161,12 @@ def fit_condition(coded: Coded, condition: Condition, rule: Rule) -> ConditionFi
         up_and_down=up_and_down(coded) if headline and condition == "transposed" else None,
         notes=notes,
     )
+
+
+def has_two_points(ratings: Ratings) -> bool:
+    """Whether each answer is one of two, so that a straight line could pass the scale's ends."""
+    lowest, highest = ratings.scale.ends
+    return highest - lowest == 1 and bool(np.isin(ratings.rating, (lowest, highest)).all())
 
 
 def varying(sample: Sample, notes: list[str]) -> Sample:
@@ -198,6 +211,8 @@ def up_and_down(coded: Coded) -> UpAndDown | None:
     rating, up = coded.sample.rating, coded.ratings.shifts[coded.pair] > 0
     if up.all() or not up.any():
         return None
-    found = jackknife.regression(up[:, None] * 1.0, rating, np.ones(len(up)), coded.clusters)
+    found = jackknife.regression(
+        up[:, None].astype(float), rating, np.ones(len(up)), coded.clusters
+    )
     means, step = (float(rating[up].mean()), float(rating[~up].mean())), found.estimates[1]
     return UpAndDown(*means, step.estimate, step.standard_error, step.interval, step.p)

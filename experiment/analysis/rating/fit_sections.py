@@ -234,6 +234,8 @@ def _checks(fit: "Fit") -> Iterator[Block]:
 def _equations(fit: "Fit", condition: Condition) -> Rows:
     found = fit.conditions[condition]
     rows = [["Fitted", equation(found.coefficients)]]
+    if found.probit_coefficients:
+        rows.append(["Probit, as saved", equation(found.probit_coefficients)])
     if found.published:
         stretched = " (stretched to this scale)" * (fit.ratings.scale.ends != PUBLISHED.scale)
         rows.append(["Published", equation(found.published) + stretched])
@@ -324,7 +326,8 @@ def _replication(fit: "Fit") -> Iterator[Block]:
             groups,
             "Replicated: the CI excludes zero on the published side, and the estimate is inside "
             "the prediction interval. Contradicted: it is outside. Inconclusive: it is inside, but "
-            "the CI does not show the effect. The prediction intervals are our reconstruction "
+            "the CI does not show the effect. An intercept is replicated only with all its slopes. "
+            "The prediction intervals are our reconstruction "
             "from the paper's slopes and R², as it prints no standard errors.",
         )
 

@@ -10,7 +10,7 @@ from experiment.analysis.maps import SimilarityMap, ratings_map
 from experiment.analysis.rating import coding, fit_sections, fit_sentences
 from experiment.analysis.rating.anova_layout import Layout, anova_by_mode
 from experiment.analysis.rating.coding import Coded
-from experiment.analysis.rating.conditions import ConditionFit, fit_condition
+from experiment.analysis.rating.conditions import ConditionFit, fit_condition, has_two_points
 from experiment.analysis.rating.hypotheses import Tests, designs_for, run_tests
 from experiment.analysis.rating.result import RatingResult, notes_on_ratings
 from experiment.analysis.ratings import Ratings
@@ -94,13 +94,14 @@ class Fit(RatingResult):
     def model(self) -> Model:
         """The stepwise equations, which can be used wherever a measure is taken."""
         ratings = self.ratings
-        equations = {
-            condition: Equation(
-                found.coefficients["intercept"],
-                {name: found.coefficients[name] for name in found.predictors},
-            )
-            for condition, found in self.conditions.items()
-        }
+        is_probit = has_two_points(ratings)
+        equations = {}
+        for condition, found in self.conditions.items():
+            if terms := found.probit_coefficients if is_probit else found.coefficients:
+                slopes = {name: terms[name] for name in found.predictors}
+                equations[condition] = Equation(terms["intercept"], slopes)
+        if not equations:
+            raise InputError(f"These ratings give no model. {' '.join(self.all_notes())}")
         used = np.unique(np.concatenate([coded.pair for coded in self.coded.values()]))
         codes = np.vstack([coded.sample.codes for coded in self.coded.values()])
         about: dict[str, str | int | float] = {
@@ -117,6 +118,7 @@ class Fit(RatingResult):
             scale=ratings.scale.ends,
             simulated=ratings.simulated,
             about=about,
+            link="probit" if is_probit else "identity",
             columns=[name for name in self.candidates if coding.is_column(ratings, name)],
             seen={n: (x.min(), x.max()) for n, x in zip(self.candidates, codes.T, strict=True)},
         )

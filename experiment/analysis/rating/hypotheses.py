@@ -144,7 +144,7 @@ def main_effect(coded: Coded, factor: Factor) -> Design:
     unit = np.eye(x.shape[1] + 1)
     means = {level: unit[0] + unit[place] * (place > 0) for place, level in enumerate(levels)}
     pairs = [(second, first) for first, second in combinations(levels, 2)]
-    hypotheses = [Hypothesis(family, factor.name, each, None) for each in pairs or [None]]
+    hypotheses = [Hypothesis(family, factor.name, each, None) for each in _or_slope(pairs)]
     contrasts = np.array([means[a] - means[b] for a, b in pairs] or [unit[1]])
     varying = _centred(x[:, 0 if _varies_within(coded, own) else own.shape[1] :])
     return _checked(Design(coded, x, np.ones(len(x)), hypotheses, contrasts, varying, means))
@@ -161,11 +161,15 @@ def moderation(coded: Coded, factor: Factor) -> Design:
     family: Family = "planned" if factor.moderator else "exploratory"
     hypotheses = [
         Hypothesis(family, factor.name, contrast, name)
-        for contrast in [(level, levels[0]) for level in levels[1:]] or [None]
+        for contrast in _or_slope([(level, levels[0]) for level in levels[1:]])
         for name in (*coded.sample.names, *[TRANSPOSED] * transposed.shape[1])
     ]
     contrasts = np.eye(x.shape[1] + 1)[x.shape[1] + 1 - len(hypotheses) :]
     return _checked(Design(coded, x, np.ones(len(x)), hypotheses, contrasts, varying, {}))
+
+
+def _or_slope(contrasts: Sequence[tuple[str, str]]) -> Sequence[tuple[str, str] | None]:
+    return [*contrasts] if contrasts else [None]
 
 
 def _transposed(coded: Coded) -> Floats:

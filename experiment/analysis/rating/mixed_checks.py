@@ -76,6 +76,18 @@ def ordinal(coded: Coded, linear: MixedModel | None, df: Mapping[str, float]) ->
     )
 
 
+def probit_equation(coded: Coded) -> dict[str, float]:
+    """For a scale of two points: the probit of the chance that a listener gives the higher one."""
+    sample, fixed = coded.sample, dict[str, Any]({INTERCEPT: 1})
+    fixed |= zip(sample.names, sample.codes.T, strict=True)
+    random = [Grouping("item", coded.item), Grouping("participant", sample.participant)]
+    higher = sample.rating == coded.ratings.scale.highest
+    found = fit_mixed_model(higher, fixed, random[: 1 + coded.scope.listeners], family="binomial")
+    # Averaging over listeners and items flattens the curve by just this much.
+    flattening = np.sqrt(1 + sum(sd**2 for sd in found.sd.values()))
+    return {term: float(value / flattening) for term, value in found.coefficients.items()}
+
+
 def _centred(coded: Coded) -> dict[str, Floats]:
     """Uncorrelated slopes and intercepts depend on where a predictor's zero is."""
     codes = coded.sample.codes
@@ -108,7 +120,7 @@ def formula(predictors: list[str], slopes: dict[str, list[str]]) -> str:
 def _fitted(
     coded: Coded, predictors: dict[str, Floats], random: list[Grouping], family: Family
 ) -> MixedModel:
-    fixed = {INTERCEPT: 1, **predictors}
+    fixed: dict[str, Any] = {INTERCEPT: 1, **predictors}
     found = fit_mixed_model(coded.sample.rating, fixed, random, family=family)
     slopes = {each.name: [name for name in each.terms if name != INTERCEPT] for each in random}
     return MixedModel(

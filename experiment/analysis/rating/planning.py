@@ -151,7 +151,7 @@ def _variances(design: Design, assumed: Assumptions) -> Iterator[Effect]:
 
 
 def _share(group: Ints, parts: Floats) -> float:
-    sizes = np.bincount(group, parts**2)
+    sizes = np.bincount(group, parts**2).astype(float)
     return float(effective_count(sizes)) / len(sizes)
 
 

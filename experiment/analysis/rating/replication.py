@@ -1,6 +1,6 @@
 """The paper's own predictors, refitted and judged against its coefficients."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 from typing import Literal
 
@@ -99,6 +99,11 @@ def verdicts(coded: Coded, condition: Condition) -> dict[str, Verdict]:
             consistent,
             "contradicted" if not consistent else "replicated" if shown else "inconclusive",
         )
+    # Any intercept excludes zero, so it is replicated only as part of a replicated equation.
+    intercept, *slopes = judged.values()
+    if intercept.consistent:
+        whole = all(each.verdict == "replicated" for each in slopes)
+        judged["intercept"] = replace(intercept, verdict="replicated" if whole else "inconclusive")
     return judged
 
 

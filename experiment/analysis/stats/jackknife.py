@@ -171,7 +171,7 @@ def regression(
 
     def without_each(members: csr_array) -> Floats:
         if members.shape[0] == 1:
-            return (contrasts @ coefficients)[None]
+            return np.atleast_2d(contrasts @ coefficients)
         own = (rows[places] for places in np.split(members.indices, members.indptr[1:-1]))
         others = Sweep(products - np.array([each.T @ each for each in own]))
         # A slope that the others cannot show is taken as zero, which only widens its interval.

@@ -279,3 +279,19 @@ def test_all_pairs_get_a_map_and_overlapping_predictors_are_also_given_alone(fre
     assert len(result["map"]) == 7
     assert result["all"]["alone"]["alignment"]["interval"][0] > 0
     assert "With each taken alone, ratings rose with alignment" in " ".join(result["findings"])
+
+
+def test_a_scale_of_two_points_gives_a_model_that_stays_on_the_scale(table):
+    rows = tables.simulate(8, slopes={"pitch_distance": -0.9, "pitch_direction": 0.6}, standards=4)
+    rows = [row | {"rating": int(row["rating"] > 2)} for row in rows]
+    result = experiment.fit(experiment.read_ratings(table(rows), scale=(0, 1)))
+    assert result.conditions["same_key"].coefficients["pitch_distance"] < -0.1
+    same_key = [row for row in rows if not row["transposition"]]
+    predicted = [
+        experiment.compare(
+            row["standard"], row["comparison"], measure=result.model(), key=row["key"]
+        ).similarity
+        for row in same_key[:48]
+    ]
+    assert 0 < min(predicted) < max(predicted) < 1
+    assert fmean(predicted) == pytest.approx(fmean(row["rating"] for row in same_key), abs=0.03)

@@ -58,7 +58,8 @@ def test_no_effect_is_seldom_called_replicated():
     rng, world = np.random.default_rng(7), World()
     paper = ["pitch_distance", "pitch_direction", "contour_change"]
     found = [verdicts(world.draw(rng, np.zeros(5)).on(paper), "same_key") for _ in range(200)]
-    assert np.mean([each["contour_change"].verdict == "replicated" for each in found]) <= 0.05
+    for term in "intercept", *paper:
+        assert np.mean([each[term].verdict == "replicated" for each in found]) <= 0.05
 
 
 def test_for_independent_items_the_interval_of_r_is_about_fishers():
