@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -23,3 +25,17 @@ def test_every_link_leads_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def python_examples(name):
+    page = (ROOT / name).read_text(encoding="utf-8")
+    return re.findall(r"```python\n(?!>>>)(.*?)```", page, re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "number", range(5), ids=["task", "variation", "factor", "format", "measure"]
+)
+def test_each_extension_in_the_guide_works(number):
+    example = python_examples("docs/extending.md")[number]
+    assert "assert " in example
+    subprocess.run([sys.executable, "-c", example], check=True)  # apart, as it changes a table
