@@ -52,9 +52,12 @@ def load_model(path: str | PathLike[str]) -> Model:
     Raises:
         InputError: If the file cannot be read, or is not a model file.
 
-    >>> load_model("absent.json")  # doctest: +ELLIPSIS
-    Traceback (most recent call last):
-    experiment.errors.InputError: "absent.json" is neither a measure nor a readable model file...
+    >>> from tempfile import TemporaryDirectory
+    >>> from experiment.measures.model import PUBLISHED
+    >>> with TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "model.json").write_text(PUBLISHED.to_json())
+    ...     load_model(Path(folder, "model.json")).equations["transposed"].intercept
+    2.85
     """
     try:
         with Path(path).open("rb") as file:

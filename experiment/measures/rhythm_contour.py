@@ -62,7 +62,7 @@ def _score(query: Melody, tunes: Tunes) -> Scores:
     similarity, parts = _compare(len(query), ours, tunes, tunes.derived(_schema))
     # One late note can tip a tune's own beat, so a tune in the query's rhythm takes the query's.
     our_times, times = packed.times(), tunes.derived(Tunes.times)
-    as_long = np.flatnonzero(tunes.counts == len(query))
+    as_long = np.flatnonzero(tunes.counts == len(query)).tolist()
     if alike := [n for n in as_long if is_loosely_same_rhythm(our_times, times[tunes.span(n)])]:
         twins = tunes.take(np.array(alike))
         theirs = _schema(twins, np.tile(beats_of(packed), len(twins)))

@@ -84,6 +84,12 @@ class Collection:
 
         Raises:
             InputError: If a path has no melody files, or no tune can be read.
+
+        >>> from tempfile import TemporaryDirectory
+        >>> with TemporaryDirectory() as folder:
+        ...     _ = Path(folder, "book.abc").write_text("X:1\\nK:G\\nGABc\\n\\nX:2\\nK:D\\ndcBA\\n")
+        ...     Collection.read(folder).names
+        ('book.abc#1', 'book.abc#2')
         """
         parse_voice(voice)
         sources = {Path(path).resolve(): Path(path) for path in paths}.values()

@@ -91,7 +91,7 @@ def classical_scaling(distances: Floats) -> tuple[Floats, float]:
 
 def _distances(apart: Floats, measure: Measure) -> Floats:
     """How far each pair is below the top of the scale. A pair with no score is the farthest."""
-    top = max(np.nanmax(apart), measure.scale[1] if measure.scale else -np.inf)
+    top = max(float(np.nanmax(apart)), measure.scale[1] if measure.scale else -np.inf)
     distances: Floats = top - np.nan_to_num(apart, nan=float(np.nanmin(apart)))
     np.fill_diagonal(distances, 0)
     return distances
