@@ -11,7 +11,6 @@ from experiment.analysis.formulas import Formula, Values
 from experiment.analysis.ratings import read_responses
 from experiment.analysis.report import terminal, words
 from experiment.analysis.report.document import Paragraph, Section, Table
-from experiment.analysis.results import plain
 from experiment.analysis.stats.least_squares import Bools, Floats
 from experiment.analysis.stats.mixed import Family, Grouping, MixedFit, fit_mixed_model
 from experiment.analysis.stats.sample import Unavailable
@@ -49,8 +48,7 @@ class FormulaFit(MixedFit):
     def to_dict(self) -> dict[str, Any]:
         """Everything as plain values: what the command prints as JSON."""
         own = ("formula", "categories", "simulated", "left_out", "notes")
-        result: dict[str, Any] = plain(super().to_dict() | {n: getattr(self, n) for n in own})
-        return result
+        return super().to_dict() | {name: getattr(self, name) for name in own}
 
     def to_frame(self) -> "DataFrame":
         """The fixed effects as a pandas data frame, one in each row."""

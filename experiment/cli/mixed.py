@@ -1,10 +1,11 @@
 """The command that fits a mixed model from a formula."""
 
+import json
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from experiment.cli.tables import read_table_argument, table_options, use_one_thread
+from experiment.cli.tables import importing, read_table_argument, table_options
 
 if TYPE_CHECKING:
     from experiment.analysis.stats.mixed import Family
@@ -36,12 +37,13 @@ def mixed(formula: str, family: "Family", small_sample: bool, as_json: bool, **t
     Example:
       melodylab mixed ratings.csv "rating ~ condition + (condition || participant) + (1 | item)"
     """
-    use_one_thread()
-    from experiment.analysis import mixed_models, results
+    with importing():
+        from experiment.analysis import mixed_models
 
-    responses = read_table_argument(**table, layouts=mixed_models.layouts_for(formula))
+        layouts = mixed_models.layouts_for(formula)  # which imports the formula's parser
+    responses = read_table_argument(**table, layouts=layouts)
     found = mixed_models.mixed(responses, formula, family=family, small_sample=small_sample)
-    click.echo(results.to_json(found.to_dict()) if as_json else found.summary())
+    click.echo(json.dumps(found.to_dict(), indent=2) if as_json else found.summary())
 
 
 COMMANDS: list[click.Command] = [mixed]

@@ -1,5 +1,6 @@
 """The argument and options of every command that reads a table of answers."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -37,8 +38,8 @@ def table_options(command: Command) -> Command:
 
 def read_table_argument(table: Path, only: tuple[str, ...], **options: Any) -> "Responses":
     """Read the table that a command was given."""
-    use_one_thread()
-    from experiment.analysis.ratings import read_responses
+    with importing():
+        from experiment.analysis.ratings import read_responses
 
     with _naming_options():
         return read_responses(table, only=assignments(only, "--only source=participant"), **options)
@@ -53,6 +54,18 @@ def _naming_options() -> Iterator[None]:
     except NeedsSetting as error:
         options = (f"--{name} {value}".strip() for name, value in error.settings.items())
         raise InputError(f"{error} For example, add {' or '.join(options)}.") from None
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """For a command's imports. They make no garbage, and looking for it takes a fifth of them."""
+    use_one_thread()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def use_one_thread() -> None:

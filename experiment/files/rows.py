@@ -69,7 +69,7 @@ def column_key(heading: str) -> str:
 
 def tidy_cell(cell: str) -> str:
     """A cell without stray spaces, or the quotation marks that another program left around it."""
-    text = " ".join(cell.replace("\u200b", "").lstrip("\ufeff").split())
+    text = " ".join(cell.replace("\u200b", "").replace("\0", "").lstrip("\ufeff").split())
     quoted = _QUOTED.fullmatch(text)
     return "".join(quoted.groups("")).strip() if quoted else text
 

@@ -23,6 +23,7 @@ _NO_ANSWER = re.compile(
     r"know|not sure|unsure|(no|not to) (answer|response|say)|applicable|missing|refused|\bn/?a\b",
     re.IGNORECASE,
 )
+_TAG = re.compile(r"</?[a-z][^<>]{0,200}>|&nbsp;")  # survey tools keep the HTML of a label
 _TRUE = ("true", "t", "yes", "y", "1", "1.0", "1,0", "wahr", "vrai", "verdadero")
 _FALSE = ("false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "falso")
 
@@ -57,7 +58,7 @@ def unpacked(text: str) -> str:
 
 def rating(text: str) -> float:
     """A number, which may have its label beside it or be packed as JSON."""
-    text = unpacked(text)
+    text = _TAG.sub("", unpacked(text)).strip()
     for pattern in _LABELLED:
         if found := pattern.fullmatch(text):
             return nan if _NO_ANSWER.search(found["label"]) else number(found["number"])

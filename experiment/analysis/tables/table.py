@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import Any, NamedTuple, Self, TypeVar
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from experiment.analysis.stats.least_squares import Bools, Ints
 from experiment.errors import InputError
 from experiment.files.rows import MISSING_MARKS, MISSING_WORDS, Rows, column_key, tidy_cell
+from experiment.music.reading import is_melody_file
 
 MAX_ROWS = 2_000_000
 _MISSING = MISSING_MARKS | MISSING_WORDS
@@ -167,11 +169,16 @@ def read_table(rows: Rows, known: Iterable[str], labels: Iterable[str] = ()) -> 
 
 
 def _tidied(name: str, cells: Iterable[str], is_known: bool) -> list[str]:
-    texts = [cell if cell.isalnum() else tidy_cell(cell) for cell in cells]
+    texts = [cell if cell.isalnum() else _composed(tidy_cell(cell)) for cell in cells]
     others = (text for text in texts if text.casefold() not in _MISSING)
     is_plain = is_known or (len(texts) > 2 and all(map(_STARTS_AS_NUMBER.match, others)))
     missing = _MISSING_IN.get(name, _MISSING if is_plain else MISSING_MARKS)
     return ["" if text.casefold() in missing else text for text in texts]
+
+
+def _composed(text: str) -> str:
+    """An accent can be typed in two ways. Only a file's name must stay as it is."""
+    return text if text.isascii() or is_melody_file(text) else normalize("NFC", text)
 
 
 def _underscored(heading: str) -> str:

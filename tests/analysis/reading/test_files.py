@@ -64,6 +64,7 @@ SAVED = {
         r"(?m)^(?=.)", "audio-button-response,", text
     ).replace("audio-button-response", "trial_type", 1),
     "repeated unknown columns": lambda text: re.sub(r"(?m)^(?=.)", "x,x,", text),
+    "accents as a Mac may write them": lambda text: text.replace("ë", "e\u0308", 9),
     "Cb and B#": lambda text: text.replace("B4", "Cb5").replace("C4", "B#3"),
 }
 
@@ -228,6 +229,7 @@ def test_a_zip_is_judged_by_its_unpacked_size_and_may_name_no_files(rows, tmp_pa
         ("1 = not at all", 1),
         ("2 (a little)", 2),
         ("Very similar (5)", 5),
+        ("<b>3</b> - Somewhat&nbsp;", 3),
         ("(4) Ähnlich", 4),
         ('{"Q0":3}', 3),
         ('{"alike":"2 - Hardly"}', 2),

@@ -155,10 +155,11 @@ class MixedFit:
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain values."""
         names = ["family", "observations", "levels", "coefficients", "standard_errors", "p_values"]
-        names += ["intervals", "sd", "log_likelihood", "warnings"]
+        names += ["sd", "log_likelihood", "warnings"]
         names += ["df"] * (self.covariance_errors is not None)
         names += ["thresholds", "threshold_standard_errors"] * bool(self.thresholds)
         figures = {name: getattr(self, name) for name in names} | {"singular": bool(self.zero_sds)}
+        figures["intervals"] = {name: list(ends) for name, ends in self.intervals.items()}
         if "residual" in self.sd:
             figures["reml_criterion"] = -2 * self.log_likelihood
         return figures
