@@ -9,6 +9,7 @@ from experiment.cli.options import instance_option, study_name
 from experiment.words import counted, listed
 
 if TYPE_CHECKING:
+    from experiment.design.plan import Plan
     from experiment.store.export.exporting import Exported
     from experiment.store.models import Source
 
@@ -73,6 +74,7 @@ def export(
             version=study_version,
             recruiter_ids=recruiter_ids,
             typed_text=typed_text,
+            models_script=_models_script,
         )
     messages = _describe(exported, name, source, out)
     if recruiter_ids:
@@ -84,6 +86,12 @@ def export(
     elif exported.with_typed_text:
         messages.append(f"The {texts} are left out. --typed-text FILE.csv writes them.")
     click.echo("\n".join(messages), err=True)
+
+
+def _models_script(plan: "Plan") -> str:
+    from experiment.analysis.r_script import r_script  # loads scipy, which a table does without
+
+    return r_script(plan)
 
 
 def _describe(exported: "Exported", name: str, source: "Source", out: Path) -> list[str]:

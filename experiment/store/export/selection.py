@@ -1,7 +1,7 @@
 """What an export covers: one source's runs in a study, read inside one snapshot."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, and_, func, select
 
@@ -11,7 +11,7 @@ from experiment.store.database import db
 from experiment.store.export.cells import Redactor
 from experiment.store.export.columns import answer_headers, layout_of
 from experiment.store.models import ConsentForm, Run, Sound, Source, Version, Wording
-from experiment.store.quality_metrics import metrics_of
+from experiment.store.quality_metrics import is_excluded, metrics_of
 from experiment.store.studies import plan_of, require_version
 
 
@@ -46,18 +46,25 @@ class Selection:
         self.plans = {version.number: plan_of(version) for version in self.versions}
         self.layout = layout_of(self.plans, self.redact)
 
-    @property
+    @cached_property
     def main_version(self) -> Version:
-        """The newest version that has ratings here, or else the newest."""
+        """The newest version with runs to analyse; failing that, with any answers, or at all."""
         rated = {run.version_id for run in self.runs if run.rated}
-        return max(self.versions, key=lambda version: (version.id in rated, version.number))
+        kept = {
+            run.version_id
+            for run in self.runs
+            if run.ending == "completed" and not is_excluded(run, self.metrics[run.id])
+        }
+        return max(self.versions, key=lambda v: (v.id in kept, v.id in rated, v.number))
 
     @cached_property
     def stimuli(self) -> list[StoredStimulus]:
         """Every version's stimuli, in the order in which they were made."""
         query = select(Sound.version_id, Sound.name, Sound.id, Sound.sha256, Sound.seconds)
         rows = db.session.execute(query.where(Sound.version_id.in_(self._ids)))
-        sounds = {(version_id, name): rest for version_id, name, *rest in rows}
+        sounds: dict[tuple[int, str], list[Any]] = {
+            (version_id, name): rest for version_id, name, *rest in rows
+        }
         return [
             StoredStimulus(version, stimulus, *sounds[version.id, name])
             for version in self.versions

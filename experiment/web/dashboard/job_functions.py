@@ -26,6 +26,7 @@ class StoredAnswers(NamedTuple):
         self, out: Path, *, recruiter_ids: Path | None = None, typed_text: Path | None = None
     ) -> None:
         """Write them as `melodylab export` does."""
+        from experiment.analysis.r_script import r_script
         from experiment.store.export.exporting import export_study
         from experiment.store.instance import opened
 
@@ -37,6 +38,7 @@ class StoredAnswers(NamedTuple):
                 version=self.version,
                 recruiter_ids=recruiter_ids,
                 typed_text=typed_text,
+                models_script=r_script,
             )
 
     def read(self) -> "Responses":

@@ -43,6 +43,7 @@ def test_each_task_has_its_answer_and_a_codebook(site, export, task):
     for name in ("ratings", "participants", "stimuli"):
         assert list(table(dataset, name)[0]) == list(meanings(dataset, name))
         assert all(meanings(dataset, name).values())
+    assert 'source("analysis/load.R")' in (dataset / "analysis/models.R").read_text("utf-8")
     for row in table(dataset, "ratings"):
         expected = {"rating": "2", "same-different": "different", "two-choice": "b"}
         assert row[TASKS[task].answer.name] == expected.get(task, row.get("b"))
