@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import tomli_w
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from experiment.design.columns import Column
@@ -75,7 +74,7 @@ def _materials(selection: Selection) -> Iterator[tuple[str, Content]]:
         yield tables.consent_file(sha256), selection.redact(form.text) + "\n"
     for wording in selection.wordings:
         texts = {key: selection.redact(text) for key, text in wording.texts.items()}
-        yield tables.wording_file(wording.sha256), tomli_w.dumps(texts)
+        yield tables.wording_file(wording.sha256), _as_json(texts)
 
 
 def _summary(selection: Selection) -> str:
@@ -107,7 +106,11 @@ def _description(selection: Selection, tables: dict[str, list[Column]]) -> str:
             for column in columns.values()
         ],
     }
-    return json.dumps(description, indent=2, ensure_ascii=False) + "\n"
+    return _as_json(description)
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
 
 
 def _study_files(

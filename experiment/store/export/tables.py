@@ -85,7 +85,7 @@ def consent_file(sha256: str) -> str:
 
 def wording_file(sha256: str) -> str:
     """Where a dataset keeps a wording of the pages."""
-    return f"materials/wording-{sha256[:12]}.toml"
+    return f"materials/wording-{sha256[:12]}.json"
 
 
 def participant_cells(selection: Selection, run: Run) -> Cells:

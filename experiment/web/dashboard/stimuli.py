@@ -45,6 +45,7 @@ def described_columns(plan: Plan) -> list[Column]:
     first = plan.main[0]
     notes = {part.notes for part in first.melodies}
     hidden = _IN_HEADINGS | {name for name, cell in first.row.items() if cell in notes}
+    hidden |= {part.label for part in first.melodies}
     if all(stimulus.row.get("changes") in (None, 0, 1) for stimulus in plan.main):
         hidden |= set(MULTI_CHANGE_PREDICTORS)
     filled = {name for each in plan.main for name, cell in each.row.items() if cell is not None}

@@ -5,7 +5,6 @@ import hashlib
 import json
 import re
 import runpy
-import tomllib
 import zipfile
 
 import pytest
@@ -196,7 +195,7 @@ def test_each_run_names_the_wording_that_it_saw(site, export):
         site.visitor().consent()
     dataset = export()
     files = [dataset / row["wording_file"] for row in table(dataset, "participants")]
-    seen = [tomllib.loads(file.read_text("utf-8"))["declined"] for file in files]
+    seen = [json.loads(file.read_text("utf-8"))["declined"] for file in files]
     assert seen == ["We have to play.", "We have to pray."]
 
 

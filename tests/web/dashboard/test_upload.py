@@ -116,3 +116,11 @@ def test_an_upload_may_pass_the_usual_limit_but_not_its_own(site):
     reply = lab.client.post("/dashboard/upload", data={"a": "b"}, environ_overrides=too_large)
     assert reply.status_code == 413
     assert "up to 60 MB" in words(reply)
+
+
+def test_a_studys_own_dataset_can_be_uploaded_and_changes_nothing(site):
+    site.add("mine", recruitment={"prolific_code": "C1CODE"})
+    site.visitor("mine").start().finish()
+    lab = Experimenter(site)
+    dataset = lab.post("/dashboard/studies/mine/export", what="dataset").data
+    assert "already has exactly this study" in words(send(lab, {"mine-dataset.zip": dataset}))
