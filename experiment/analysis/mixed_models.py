@@ -10,7 +10,7 @@ from experiment.analysis import formulas
 from experiment.analysis.formulas import Formula, Values
 from experiment.analysis.ratings import read_responses
 from experiment.analysis.report import terminal, words
-from experiment.analysis.report.document import Paragraph, Section, Table
+from experiment.analysis.report.document import Block, Paragraph, Section, Table
 from experiment.analysis.stats.least_squares import Bools, Floats
 from experiment.analysis.stats.mixed import Family, Grouping, MixedFit, fit_mixed_model
 from experiment.analysis.stats.sample import Unavailable
@@ -62,7 +62,8 @@ class FormulaFit(MixedFit):
         opening = ["SIMULATED DATA: no person heard these melodies."] * self.simulated
         opening += [self.formula, f"{counted(self.observations, 'row')}; levels: {levels}."]
         opening += [f"Warning: {warning}" for warning in self.warnings]
-        blocks = [*map(Paragraph, opening), self._fixed(), self._thresholds(), self._random()]
+        blocks: list[Block] = [*map(Paragraph, opening)]
+        blocks += self._fixed(), self._thresholds(), self._random()
         left_out = "; ".join(f"{why}: {count:,}" for why, count in self.left_out.items())
         notes = [f"Rows left out: {left_out}."] * bool(left_out) + self.notes
         return terminal.as_text([Section(_TITLES[self.family], blocks)], notes)

@@ -76,7 +76,9 @@ def _of_ratings(ratings: Responses) -> Predictors:
 
 def _of_choices(weighed_trials: Callable[[Responses], Trials], responses: Responses) -> Predictors:
     trials = weighed_trials(responses)
-    trials, terms = usable_terms(trials, trials.terms(trials.default_predictors())[0], named=False)
+    if not (names := trials.default_predictors()):
+        return Predictors([], {})
+    trials, terms = usable_terms(trials, trials.terms(names)[0], named=False)
     values = {
         name: each[:, : len(trials.prefixes)]
         for name, each in terms.items()

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, hstack
 
 from experiment.analysis.choices.inference import Units, membership, transformed
 from experiment.analysis.choices.result import JACKKNIFE_REFERENCE, MOST_NAMED
-from experiment.analysis.choices.trials import Trials
+from experiment.analysis.choices.trials import Trials, has_values
 from experiment.analysis.report import drawing, words
 from experiment.analysis.report.document import Chart, Section, Table
 from experiment.analysis.results import Result
@@ -214,7 +214,7 @@ def evaluate(trials: Trials, measures: Sequence[MeasureLike], scoring: Scoring) 
             "all the measures apply. Score other measures, or fewer at a time."
         )
     similarity = np.dstack([*similarities.values()])
-    common = ~np.isnan(similarity).any(axis=(1, 2))
+    common = has_values(similarity)
     if lost := int(np.sum(~common)):
         notes.append(f"Left out for all, as a measure does not apply: {counted(lost, 'trial')}.")
     used, similarity, names = trials.where(common), similarity[common], list(similarities)
@@ -237,5 +237,5 @@ def evaluate(trials: Trials, measures: Sequence[MeasureLike], scoring: Scoring) 
 
 def _pairs(trials: Trials, similarity: Floats) -> int:
     """The number of pairs in the trials that have every similarity."""
-    pairs = trials.units.pairs[~np.isnan(similarity).any(axis=(1, 2))]
+    pairs = trials.units.pairs[has_values(similarity)]
     return len(np.unique(pairs[pairs >= 0]))

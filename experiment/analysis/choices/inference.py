@@ -123,8 +123,6 @@ class Test:
     moves: Floats
     slope_of: Floats
 
-    __test__ = False  # for pytest
-
 
 @dataclass(frozen=True)
 class Family:
@@ -181,7 +179,7 @@ def rate_tests(
     tests = []
     for place, (name, words, assumed, weight) in enumerate(contrasts):
         own = np.outer(moves[:, place], [1, -1])
-        slope_of = np.outer(weight[cell] > 0, [1, 0])
+        slope_of = np.outer(weight[cell] > 0, [1, 0]).astype(float)
         tests.append(
             Test(name, words, estimates[place], assumed, units, noise[:, place], own, slope_of)
         )

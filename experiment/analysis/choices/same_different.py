@@ -272,7 +272,7 @@ def respond(listener: Listener, columns: Mapping[str, Any], choices: Sequence[in
     """A simulated answer. About four same trials in five are called the same."""
     alike = 0.9 + likeness(listener, columns["standard"], columns["comparison"])
     alike += 0.3 * listener.trait("leaning") - 0.4 * (columns["kind"] != SAME)
-    return choices[alike + listener.rng.gauss() < 0]
+    return choices[0 if alike + listener.rng.gauss() > 0 else 1]
 
 
 effects = partial(planning.effects, fit)

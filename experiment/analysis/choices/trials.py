@@ -45,6 +45,11 @@ def sampled(listener: Ints, melodies: Ints, trial: Ints, pairs: Ints, noun: str)
     return Units(listener, trial, pairs, "trials", general=False)
 
 
+def has_values(values: Floats) -> Bools:
+    """Which trials have every value, of an array by trial, option and predictor."""
+    return np.asarray(~np.isnan(values).any(axis=(1, 2)))
+
+
 @dataclass(frozen=True)
 class Trials:
     """Some of a table's rows. Arrays have a row for each, and most a column for each option.
@@ -105,7 +110,8 @@ class Trials:
         A column of text gives a term such as "kind=rhythm" for each level but the first.
         """
         known = {column_key(name): name for name in PREDICTORS}
-        terms, from_columns = {}, []
+        terms: dict[str, Floats] = {}
+        from_columns: list[str] = []
         for given in names:
             name = known.get(column_key(given), given)
             if (columns := self._columns(name)) and not (name in TABLE_PREDICTORS and self.pairs):

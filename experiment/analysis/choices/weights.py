@@ -8,7 +8,7 @@ import numpy as np
 
 from experiment.analysis.choices.inference import Family
 from experiment.analysis.choices.regression import ChoiceRegression, estimable
-from experiment.analysis.choices.trials import Trials
+from experiment.analysis.choices.trials import Trials, has_values
 from experiment.analysis.report.words import spoken
 from experiment.analysis.stats.least_squares import Floats
 from experiment.errors import InputError
@@ -104,7 +104,7 @@ def usable_terms(
 
     Predictors that the user has not `named` are left out if they add little to earlier ones.
     """
-    complete = ~np.isnan([*terms.values()]).any(axis=(0, 2))
+    complete = has_values(np.dstack([*terms.values()]))
     used = trials.where(complete)
     terms = used.baseline | {name: values[complete] for name, values in terms.items()}
     kept = estimable(terms, 0 if named else _OWN_SHARE, len(used.baseline)) if len(used) else []

@@ -56,7 +56,7 @@ def triad_map(size: int, triads: Ints) -> tuple[Floats, float]:
         slopes = -counts * pulls / total
         slopes[0] += counts
         value = counts @ (distances[pair[0]] + np.log(total))
-        return float(value), np.bincount(pair.ravel(), slopes.ravel())
+        return float(value), np.bincount(pair.ravel(), slopes.ravel()).astype(float)
 
     start = 5 * classical(1 - triad_similarity(size, triads)[0])
     places, value = _best(loss, keys // size, keys % size, _starts(start, len(distinct)), _PULL)
