@@ -246,7 +246,7 @@ def test_every_stimulus_is_shown_with_its_predictors_notation_and_sound(site, la
     site.add(steps=[-2, -1, 1, 2], positions=[2, 3], identical_checks=1)
     pages = [lab.get(f"{STUDY}/stimuli?page={number}") for number in (1, 2)]
     played = [sound for page in pages for sound in re.findall('data-sound="(.*?)"', page.text)]
-    stored = site.sql("SELECT sha256 FROM sounds WHERE columns IS NOT NULL")
+    stored = site.sql("SELECT sha256 FROM sounds WHERE name != 'volume'")
     assert len(played) == 2 * 2 * 4 * 3 + 2
     assert sorted(played) == sorted(f"/audio/{row['sha256']}.wav" for row in stored)
     # G E D C becomes G F D C: one step up, from the third to a note outside the tonic chord.
