@@ -85,8 +85,10 @@ def factors_of(responses: Responses, pair: Ints) -> tuple[list[Factor], list[str
             continue
         of_trial = label or (name in conditions_by_name() and not of_listener)
         planned = name in named or (bool(study) and of_trial)
-        explored = name == TRAINING or (not study and (of_listener or of_trial))
-        is_number = responses.is_numeric(name) and (planned or name == TRAINING)
+        numeric = responses.is_numeric(name)
+        is_score = of_listener and numeric and levels > 2 and name not in conditions_by_name()
+        explored = name == TRAINING or (not study and (of_listener or of_trial) and not is_score)
+        is_number = name == TRAINING or (numeric and planned)
         if (planned or explored) and (levels <= MOST_LEVELS or is_number):
             found.append(Factor(name, planned, name in moderators, label))
     unnamed = [each for each in found if not each.planned and each.name != TRAINING]

@@ -99,7 +99,7 @@ if (length(conditions) == 2) {
   tests <- regress(reformulate(paste("transposed *", used)), centred(coded, c(used, "transposed")),
                    coded$weight)
   tests <- tests[startsWith(rownames(tests), "transposed"), ]
-  models$transposition <- transform(tests, p_adjusted = p.adjust(p, "holm"))
+  models$transposition <- transform(tests, p_adjusted = c(p[1], p.adjust(p[-1], "holm")))
 }
 if (any(coded$transposition > 0) && any(coded$transposition < 0))
   models$up_and_down <- regress(~ I(transposition > 0), conditions$transposed)

@@ -68,5 +68,6 @@ def false_findings(rng, studies, listeners=24):
         tests = run_tests([replace(d, coded=with_ratings(d.coded, rating)) for d in designs])
         found += {each.family for each in tests.tested if each.significant}
     return {
-        name: found.count(name) / studies for name in ("transposition", "planned", "exploratory")
+        name: found.count(name) / studies
+        for name in ("transposition", "interactions", "planned", "exploratory")
     }

@@ -27,8 +27,8 @@ MOST_LISTED = 40  # participants in a table
 MOST_SPELLED_OUT = 2  # measures whose figures a sentence gives
 METHOD = (
     "Ratings were averaged for each item, and each measure was scored by Pearson's r with those "
-    "means. The 95% intervals of r, on Fisher's z, and of the differences between measures come "
-    "from a cluster jackknife over melodies and listeners. The differences' p values were adjusted "
+    "means. The 95% intervals of r and of the differences between measures come from a cluster "
+    "jackknife on Fisher's z, over melodies and listeners. The differences' p values were adjusted "
     "by Holm's method for all pairs of measures. Following Vempala and Russo (2012, equation 4), "
     "ratings and measures were also scaled from 0 to 1 and compared by their mean absolute "
     "difference."

@@ -139,9 +139,9 @@ def _transposition(fit: "Fit") -> Iterator[Block]:
         yield Table(
             "Transposed against same key",
             _TEST_HEADER,
-            _test_rows(tested),
+            _test_rows([*tested, *fit.tests.of("interactions")]),
             "The first row is the difference in rating at the predictors' means. Each other row "
-            "is the transposed slope minus the same-key slope. Judge them by the adjusted p.",
+            "is the transposed slope minus the same-key slope. Judge those by the adjusted p.",
         )
     yield from _paragraphs(fit, fit_sentences.on_up_and_down)
 

@@ -43,7 +43,7 @@ def findings(fit: "Fit") -> Iterator[str]:
     for condition, found in fit.conditions.items():
         yield f"{CONDITIONS[condition]}: {_on_slopes(found)}"
     if tested := fit.tests.of("transposition"):
-        yield on_transposition(tested)
+        yield on_transposition(tested[0], fit.tests.of("interactions"))
     if tested := fit.tests.of("planned"):
         yield f"Planned: {on_family(tested, fit.tests.means)}"
     if tested := fit.tests.of("exploratory"):
@@ -102,9 +102,8 @@ def on_scope(conditions: Sequence[Coded]) -> str:
     )
 
 
-def on_transposition(tested: Sequence[Tested]) -> str:
+def on_transposition(overall: Tested, slopes: Sequence[Tested]) -> str:
     """Whether transposing changed the ratings, and whether it changed which features matter."""
-    overall, *slopes = tested
     if overall.significant:
         way = "lowered" if overall.estimate < 0 else "raised"
         said = f"Transposing {way} the ratings ({_figures(overall)})."
@@ -157,7 +156,7 @@ def _on_test(tested: Tested) -> str:
 def _figures(tested: Tested) -> str:
     return (
         f"b = {with_interval(tested.estimate, tested.interval)}, "
-        f"adjusted p {p_is(tested.p_adjusted)}"
+        f"{'adjusted ' * (tested.p_adjusted != tested.p)}p {p_is(tested.p_adjusted)}"
     )
 
 
@@ -315,7 +314,7 @@ def method(fit: "Fit") -> Iterator[str]:
     if fit.tests.tested:
         yield (
             "Transposition, factors and moderators were tested by the same method, and their p "
-            "values were adjusted by Holm's (1979) method within the tests of transposition, the "
+            "values were adjusted by Holm's (1979) method within the interactions with transposition, the "
             "planned tests and the exploratory tests."
         )
     if slopes := next((e.random_slopes_model for e in found if e.random_slopes_model), None):

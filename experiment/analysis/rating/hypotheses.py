@@ -22,7 +22,8 @@ from experiment.analysis.stats.sample import Sample, Unavailable, renumbered, va
 TRANSPOSED = "transposed"
 MOST_NUMBERS_AS_LEVELS = 4  # a column with more different numbers gets a slope instead
 
-Family = Literal["transposition", "planned", "exploratory"]
+# The second is the interactions of transposition with the predictors.
+Family = Literal["transposition", "interactions", "planned", "exploratory"]
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,9 @@ def transposition(coded: Coded) -> Design:
     transposed, centred = _transposed(coded), _centred(coded.x)
     x = np.column_stack([centred, transposed, transposed * centred])
     hypotheses = [
-        Hypothesis("transposition", TRANSPOSED, (TRANSPOSED, "same key"), name)
+        Hypothesis(
+            "interactions" if name else "transposition", TRANSPOSED, (TRANSPOSED, "same key"), name
+        )
         for name in (None, *coded.sample.names)
     ]
     contrasts = np.eye(x.shape[1] + 1)[-len(hypotheses) :]

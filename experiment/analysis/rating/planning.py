@@ -179,15 +179,18 @@ def planned_models(ratings: Ratings) -> list[str]:
     ]
     for family, title in (
         ("transposition", "Transposed against same key"),
+        ("interactions", "Whether transposing changes the slopes"),
         ("planned", "Planned tests"),
         ("exploratory", "Exploratory tests"),
     ):
         if own := [_name(each) for each in hypotheses if each.family == family]:
+            adjusted = f", with Holm's adjustment for {len(own)} tests" * (len(own) > 1)
             paragraphs.append(
-                f"**{title}.** {_in_code(own)}, where `a:b` is "
-                "the change in the slope of `b` with `a`. The tests are two-sided, by the same "
-                f"jackknife, at an alpha of .05 with Holm's adjustment for {len(own)} of them."
+                f"**{title}.** {_in_code(own)}: two-sided, by the same jackknife, at an alpha of "
+                f".05{adjusted}."
             )
+    if any(each.slope_of for each in hypotheses):
+        paragraphs.append("A test named `a:b` is of the change in the slope of `b` with `a`.")
     random = {"item": [], **dict.fromkeys(groups, names)}
     paragraphs.append(
         "**Checks.** A linear and a cumulative probit mixed model of the single ratings, with "

@@ -1,6 +1,8 @@
 """Correlations of measures with mean ratings, and their differences, with jackknife intervals."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from math import tanh
 
@@ -19,7 +21,8 @@ def correlations(
 ) -> tuple[dict[str, Estimate], dict[tuple[str, str], Estimate]]:
     """Each predictor's r with the item means, and for each two, the first's r minus the second's.
 
-    The predictors and the item means must vary. The interval of an r is made on Fisher's z.
+    The predictors and the item means must vary. Tests and intervals are made on Fisher's z, and
+    the standard errors stay on that scale.
     """
     x = (sample.x - sample.x.mean(axis=0)) / sample.x.std(axis=0)
     y = ((sample.y - sample.y.mean()) / sample.y.std())[:, None]
@@ -34,33 +37,35 @@ def correlations(
     beside_mean = ((sample.rating - sample.y[item]) / sample.y.std())[:, None]
     influence = weight * ((x * y - r * (x * x + y * y) / 2)[item] + (x - r * y)[item] * beside_mean)
     pairs = list(combinations(range(len(r)), 2))
-    first, second = np.array(pairs, np.intp).reshape(-1, 2).T
-
-    def statistics(each: Floats) -> Floats:
-        return np.concatenate([np.arctanh(each), each[..., first] - each[..., second]], axis=-1)
-
-    influence = np.hstack([influence / (1 - r**2), influence[:, first] - influence[:, second]])
+    unit = np.eye(len(r))
+    contrasts = np.array([*unit, *(unit[a] - unit[b] for a, b in pairs)]).T
+    z, influence = np.arctanh(r), influence / (1 - r**2) @ contrasts
     listeners = clusters.listeners.shape[0]
     found = jackknife(
-        statistics(r),
-        statistics(r) - clusters.listeners @ influence * listeners / max(listeners - 1, 1),
-        statistics(without_standard),
+        z @ contrasts,
+        z @ contrasts - clusters.listeners @ influence * listeners / max(listeners - 1, 1),
+        np.arctanh(without_standard) @ contrasts,
         influence,
         np.broadcast_to(weight**2, influence.shape),
         clusters,
     ).estimates
     names = sample.names
     return (
+        {name: _turned_back(each, tanh) for name, each in zip(names, found, strict=False)},
         {
-            name: replace(z, estimate=tanh(z.estimate), interval=_as_r(z.interval))
-            for name, z in zip(names, found, strict=False)
+            (names[a], names[b]): _turned_back(each, partial(_gap_in_r, (z[a] + z[b]) / 2))
+            for (a, b), each in zip(pairs, found[len(r) :], strict=True)
         },
-        {(names[a], names[b]): each for (a, b), each in zip(pairs, found[len(r) :], strict=True)},
     )
 
 
-def _as_r(ends: tuple[float, float]) -> tuple[float, float]:
-    return tanh(ends[0]), tanh(ends[1])
+def _turned_back(on_z: Estimate, to_r: Callable[[float], float]) -> Estimate:
+    low, high = on_z.interval
+    return replace(on_z, estimate=to_r(on_z.estimate), interval=(to_r(low), to_r(high)))
+
+
+def _gap_in_r(middle: float, gap: float) -> float:
+    return tanh(middle + gap / 2) - tanh(middle - gap / 2)
 
 
 def _one_hot(sample: Sample) -> csr_array:

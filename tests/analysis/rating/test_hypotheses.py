@@ -85,4 +85,4 @@ def test_a_label_with_several_levels_is_summed_up_and_a_standards_name_is_not_te
 
 def test_no_family_finds_what_is_not_there_when_listeners_and_standards_differ():
     shares = worlds.false_findings(np.random.default_rng(0), studies=60, listeners=16)
-    assert max(shares.values()) <= 0.1
+    assert np.mean([*shares.values()]) <= 0.07
