@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from experiment.cli.tables import assignments, read_table_argument, table_options, use_one_thread
+from experiment.cli.tables import assignments, importing, read_table_argument, table_options
 from experiment.errors import InputError
 from experiment.files.writing import FileKind
 
@@ -67,8 +67,9 @@ def fit(
     """
     _check_outputs(table["table"], (MODEL_FILE, model), (REPORT_FILE, report))
     responses = read_table_argument(**table)
-    from experiment.analysis import tasks
-    from experiment.analysis.stats.least_squares import Rule
+    with importing():
+        from experiment.analysis import tasks
+        from experiment.analysis.stats.least_squares import Rule
 
     rule = Rule(enter, max(enter, Rule.remove) if remove is None else remove)
     names = _names(predictors or "", keep_whole=responses.find)
@@ -101,7 +102,8 @@ def evaluate(measures: tuple[str, ...], as_json: bool, report: Path | None, **ta
     """
     _check_outputs(table["table"], (REPORT_FILE, report))
     responses = read_table_argument(**table)
-    from experiment.analysis import tasks
+    with importing():
+        from experiment.analysis import tasks
 
     _show(tasks.evaluate(responses, measures), as_json, report)
 
@@ -156,11 +158,11 @@ def power(
     Example:
       melodylab power replication --participants 22,60 --effect rhythmic_salience=-0.1
     """
-    use_one_thread()
-    from experiment.analysis.power import power as chances
-    from experiment.analysis.results import to_json
-    from experiment.analysis.tables import cells
-    from experiment.study_file.loading import load_study
+    with importing():
+        from experiment.analysis.power import power as chances
+        from experiment.analysis.results import to_json
+        from experiment.analysis.tables import cells
+        from experiment.study_file.loading import load_study
 
     sizes = assignments(effects, "--effect contour_change=-0.2")
     result = chances(

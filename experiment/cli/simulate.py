@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from experiment.cli.options import instance_option, study_name
+from experiment.cli.tables import importing
 from experiment.errors import InputError
 
 MAX_PARTICIPANTS = 10_000
@@ -48,8 +49,9 @@ def simulate(
 
 
 def _into_file(study: str, participants: int, seed: int, out: Path) -> None:
-    from experiment.analysis.simulation import write_simulated
-    from experiment.study_file.loading import load_study
+    with importing():
+        from experiment.analysis.simulation import write_simulated
+        from experiment.study_file.loading import load_study
 
     write_simulated(load_study(study).plan, participants, seed, out)
     click.echo(f"Wrote the answers of {participants} simulated listeners to {out}.", err=True)

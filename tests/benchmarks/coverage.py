@@ -13,9 +13,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import numpy as np
 
 from experiment.analysis.power import power
-from experiment.analysis.rating.conditions import up_and_down
+from experiment.analysis.rating.conditions import fit_condition, up_and_down
 from experiment.analysis.rating.replication import verdicts
 from experiment.analysis.stats.correlation import correlations
+from experiment.analysis.stats.least_squares import Rule
 from experiment.measures.model import PUBLISHED
 from experiment.measures.predictors import PAPER_PREDICTORS
 from tests.analysis.worlds import DIFFERING, TRUE_SLOPES, World, false_findings
@@ -89,6 +90,17 @@ def other_intervals(rng, studies):
             line(f"{what}, {name}", held, met=held >= TARGET)
 
 
+def checks(rng, studies):
+    """These take a hundred times as long as the jackknife, so they get fewer studies."""
+    world, held = World(), []
+    for _ in range(studies // 10):
+        found = fit_condition(world.draw(rng, np.zeros(5), cut=True, **DIFFERING), "all", Rule())
+        models = found.random_slopes_model, found.ordinal_model
+        held += [[holds(m.intervals[name], 0) for m in models] for name in PAPER_PREDICTORS]
+    for name, share in zip(("linear", "ordinal"), np.mean(held, axis=0), strict=True):
+        line(f"the {name} check, {len(held)} intervals", share)
+
+
 def families(rng, studies):
     print("\nStudies with any false finding in a family of tests (at most 5%, give or take chance)")
     for family, share in false_findings(rng, studies).items():
@@ -132,7 +144,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=500)
     studies, rng = parser.parse_args().studies, np.random.default_rng(1)
-    for part in (slopes, other_intervals, families, replications, chances):
+    for part in (slopes, other_intervals, checks, families, replications, chances):
         part(rng, studies)
 
 

@@ -314,8 +314,8 @@ def method(fit: "Fit") -> Iterator[str]:
     if fit.tests.tested:
         yield (
             "Transposition, factors and moderators were tested by the same method, and their p "
-            "values were adjusted by Holm's (1979) method within the interactions with transposition, the "
-            "planned tests and the exploratory tests."
+            "values were adjusted by Holm's (1979) method within the interactions with "
+            "transposition, the planned tests and the exploratory tests."
         )
     if slopes := next((e.random_slopes_model for e in found if e.random_slopes_model), None):
         formula = slopes.formula.replace(" + ".join(fit.candidates), "predictors")
