@@ -54,7 +54,7 @@ def guard(guarded: Blueprint, *, max_bytes: int | None = None, max_files: int = 
             wanted: str | None = request.full_path.rstrip("?")
             if request.method != "GET":
                 flash("You were signed out, so that was not done. Sign in, then try again.")
-                wanted = request.args.get("back")
+                wanted = None
             return redirect(url_for("sign_in.page", next=wanted), 303)
         if max_bytes:
             request.max_content_length, request.max_form_parts = max_bytes, max_files + 100

@@ -63,9 +63,8 @@ def test_a_copy_of_the_cookie_is_worthless_after_signing_out(site):
 
 
 def test_an_action_after_the_sign_in_has_ended_is_reported_as_not_done(site):
-    reply = site.client.post("/dashboard/upload?back=/dashboard/upload", follow_redirects=True)
+    reply = site.client.post("/dashboard/upload", follow_redirects=True)
     assert "that was not done" in reply.text
-    assert reply.request.args["next"] == "/dashboard/upload"
 
 
 def test_a_session_expires_though_its_page_keeps_refreshing(site, monkeypatch):
