@@ -117,3 +117,14 @@ def test_an_interrupted_simulation_leaves_no_table(melodylab, tmp_path, monkeypa
     monkeypatch.setattr(simulation, "answer", until_the_third)
     assert melodylab("simulate", "--out", tmp_path / "half.csv").exit_code == 1
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_labs_own_columns_are_simulated_and_can_be_chosen_and_fitted(melodylab, tmp_path):
+    study, path = tables.DATA / "own-conditions.toml", tmp_path / "ratings.csv"
+    melodylab("simulate", study, "--participants", 8, "--out", path)
+    for row in tables.read_rows(path):
+        items = int(row["gms_1"]), 4 - int(row["gms_2"]), int(row["gms_3"])
+        assert float(row["gms_all"]) == pytest.approx(fmean(items))
+    result = tables.fitted(path, ["hand", "gms_all", "tempo"], only={"style": "pop"})
+    assert result["same_key"]["standards"] == 3
+    assert result["same_key"]["full_model"]["predictors"] == ["hand=right", "gms_all", "tempo"]
