@@ -1,4 +1,4 @@
-"""`evaluate` for choices: how well each measure foretells them, and whether two measures differ."""
+"""`evaluate` for choices: how well each measure predicts them, and whether two measures differ."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -94,7 +94,7 @@ def _correlation(
 
 AGREEMENT = Scoring(
     "agreement",
-    "the share of choices that a measure foretells, with a tie counted in part",
+    "the share of choices that a measure predicts, with a tie counted in part",
     _agreement,
     lambda trials: 1 / len(trials.prefixes),
 )

@@ -59,8 +59,8 @@ class Units:
         listeners, melodies = (each.shape[0] for each in self.members)
         whom = "new listeners" if listeners > 1 else "this one listener"
         if self.general:
-            return f"The intervals hold for {whom} and new {self.noun} like these {melodies:,}."
-        return f"The intervals hold for {whom}, but only for the melodies that were used."
+            return f"The tests hold for {whom} and new {self.noun} like these {melodies:,}."
+        return f"The tests hold for {whom}, but only for the melodies that were used."
 
     def estimate(
         self, statistic: Callable[[Floats], Floats], rows: Floats | csr_array, noise: Floats

@@ -264,7 +264,7 @@ def weighed_trials(responses: Responses) -> Trials:
 
 
 def evaluate(responses: Responses, measures: Sequence[MeasureLike]) -> Result:
-    """How well each measure foretells which lures are called the same."""
+    """How well each measure predicts which lures are called the same."""
     return evaluation.evaluate(weighed_trials(responses), measures, evaluation.CORRELATION)
 
 

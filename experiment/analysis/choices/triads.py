@@ -40,7 +40,7 @@ _PREFIXES = ("bc_", "ac_", "ab_")
 class Validation:
     """Two maps, each from half of the listeners.
 
-    `agreement` is the share of the second half's choices that the first half's map foretells,
+    `agreement` is the share of the second half's choices that the first half's map predicts,
     less the third that chance gives. `procrustes_r` is between the two maps.
     """
 
@@ -70,8 +70,8 @@ class TriadFit(ChoiceFit):
                 else "It is not clear that the choices have any structure, so do not read the map"
             )
             sentences.append(
-                f"{verdict}. A map of the {len(self.map.items):,} melodies from half of the "
-                f"{halves} foretold {share:.0%} of the other half's choices, 95% CI [{low:.1%}, "
+                f"{verdict}. A map of these {len(self.map.items):,} melodies from half of the "
+                f"{halves} predicted {share:.0%} of the other half's choices, 95% CI [{low:.1%}, "
                 f"{high:.1%}], where chance is 33%. The two halves' maps agree with a Procrustes "
                 f"r of {words.bounded(self.validation.procrustes_r)}."
             )
@@ -82,7 +82,7 @@ class TriadFit(ChoiceFit):
     def method(self) -> list[str]:
         return [
             self.map.meaning,
-            f"{self.map.method} It was checked by fitting half of the listeners, and foretelling "
+            f"{self.map.method} It was checked by fitting half of the listeners, and predicting "
             "the choices of the others.",
             *super().method(),
         ]

@@ -135,7 +135,7 @@ def fit_weights(trials: Trials, predictors: Sequence[str], notes: list[str]) -> 
         notes.append(f"Not in the weights, as a predictor has no value: {counted(lost, 'trial')}.")
     if fixed := [name for name in terms if name not in kept]:
         notes.append(
-            f"No weight, as they are constant or all but follow from others: {listed(fixed)}."
+            f"These predictors add too little to the others to get a weight: {listed(fixed)}."
         )
     regression = ChoiceRegression(kept, used.chosen, used.units)
     if separated := [name for name in regression.separated if name in own]:

@@ -127,7 +127,7 @@ def test_names_alone_give_no_measure(table):
         experiment.fit(responses).model()
 
 
-def test_evaluate_counts_the_choices_that_a_measure_foretells(table):
+def test_evaluate_counts_the_choices_that_a_measure_predicts(table):
     """By length, the closer is always the shorter one. Listeners choose it in 3 trials of 4."""
     rows = [
         {"participant": who, "standard": f"C4 {note}", "a": "D4 E4", "b": "D4 E4 F4"}
