@@ -127,6 +127,12 @@ def mixed(
     Raises:
         InputError: The formula cannot be fitted, the data show separation, or the fit did not
             converge. The message says which.
+
+    >>> import experiment
+    >>> ratings = experiment.simulate("replication", participants=8)
+    >>> model = mixed(ratings, "rating ~ condition + (1 | participant) + (1 | item)")
+    >>> list(model.coefficients), list(model.sd)
+    (['intercept', 'conditiontransposed'], ['participant', 'item', 'residual'])
     """
     if family not in get_args(Family):
         raise InputError(f"The family is {listed(get_args(Family), 'or')}.")

@@ -49,7 +49,7 @@ def read_responses(
     name: str | None = None,
     layouts: Sequence[Layout] = LAYOUTS,
 ) -> Responses:
-    """Read the answers of any task, which is told from the table's columns.
+    r"""Read the answers of any task, which is told from the table's columns.
 
     Args:
         path: A CSV, TSV or xlsx table, or an exported dataset's folder or zip.
@@ -65,6 +65,12 @@ def read_responses(
 
     Raises:
         InputError: The table cannot be read. The message names the row and the column.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "triads.csv").write_text("a,b,c,odd\nx,y,z,z\nx,y,w,NA")
+    ...     read_responses(Path(folder, "triads.csv"))
+    <Responses of triads.csv: 1 triad answer, 1 row left out>
     """
     if scale and not -cells.LARGEST < scale[0] < scale[1] < cells.LARGEST:
         raise InputError("A scale needs its lowest rating, then its highest, such as 1 and 7.")
@@ -85,9 +91,15 @@ def read_ratings(
     scale: tuple[float, float] | None = None,
     name: str | None = None,
 ) -> Ratings:
-    """Read a table of ratings, with the columns standard, comparison and rating.
+    r"""Read a table of ratings, with the columns standard, comparison and rating.
 
     The parameters and errors are those of `read_responses`, which reads choices too.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "r.csv").write_text("standard,comparison,rating\nC4 D4,C4 E4,4")
+    ...     read_ratings(Path(folder, "r.csv")).to_frame()["rating"].tolist()
+    [4]
     """
     responses = read_responses(path, only=only, pool=pool, scale=scale, name=name)
     if not isinstance(responses, Ratings):

@@ -76,7 +76,7 @@ def _shown_by(table: Table, rating: Floats) -> Scale:
             "rating",
             f"{code:g} looks like a code for a missing answer. If it is one, empty those cells. "
             "If it is a rating, state the scale.",
-            scale=f"{low:g} {high:g}",
+            scale="LOW HIGH",  # no example, or the code would be copied into it
         )
     return Scale(low, high, stated=False)
 
