@@ -13,7 +13,9 @@ from experiment.words import counted, listed
 @click.option(
     "--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="A new file."
 )
-@click.option("--replace", is_flag=True, help="Overwrite the file if it is an earlier backup.")
+@click.option(
+    "--replace", is_flag=True, help="Overwrite the file if it is an earlier backup of this."
+)
 @instance_option
 def backup(out: Path, replace: bool, instance: Path) -> None:
     """Copy all of an instance's data into one file.
@@ -26,13 +28,19 @@ def backup(out: Path, replace: bool, instance: Path) -> None:
     """
     from experiment.store.backup import BACKUP, write_backup
     from experiment.store.instance import opened
+    from experiment.store.models import Run
+    from experiment.store.places import count_runs
+    from experiment.store.restore import require_superseded
 
     BACKUP.check(out)
     if out.exists() and not (replace and out.is_file()):
         raise InputError(f"{out} already exists. Choose another name, or add --replace.")
     with opened(instance):
+        if out.exists() and out.stat().st_size:
+            require_superseded(out)
         write_backup(out)
-    click.echo(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB).", err=True)
+        runs = counted(count_runs(Run.source == "participant"), "run")
+    click.echo(f"Wrote {out}: {runs} by participants, {out.stat().st_size / 1e6:.1f} MB.", err=True)
 
 
 @click.command()
@@ -66,7 +74,8 @@ def restore(file: Path, erasures_from: tuple[Path, ...], instance: Path) -> None
     if not any(path.name == DATABASE_FILE for path in lists):
         click.echo(
             "The old instance was not found, so anyone who withdrew after the latest backup at "
-            "hand is back. If you have it, or a later backup, restore again with --erasures-from.",
+            "hand is back. If you have it, or a later backup, delete the new instance and "
+            "restore again with --erasures-from.",
             err=True,
         )
 

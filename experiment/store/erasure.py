@@ -4,6 +4,7 @@ The table `erased_runs` lists hashes of random values that belonged to erased ru
 nothing of the person, and match nothing but that run's row in an earlier backup.
 """
 
+from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, select
 
@@ -26,7 +27,7 @@ def erase(participant: str) -> None:
         # The tokens, hashed once more, let a repeated withdrawal be told the truth again.
         earlier = select(SupersededToken.token_sha256).where(SupersededToken.run_id.in_(ids))
         tokens = [*(run.token_sha256 for run in runs), *connection.scalars(earlier)]
-        _remove(connection, ids, {*map(token_hash, tokens), *map(_mark, runs)})
+        _remove(connection, ids, {*map(token_hash, tokens), *map(erasure_mark, runs)})
     scrub_if_due()
 
 
@@ -38,13 +39,13 @@ def erasures_in(connection: Connection) -> set[str]:
 def erase_listed(connection: Connection, erasures: set[str]) -> int:
     """Take over another database's list of erasures. Returns how many runs that removed."""
     runs = connection.execute(select(Run.id, Run.participant, Run.personal_code))
-    ids = [run.id for run in runs if _mark(run) in erasures]
+    ids = [run.id for run in runs if erasure_mark(run) in erasures]
     _remove(connection, ids, erasures - erasures_in(connection))
     return len(ids)
 
 
-def _mark(run: Run | Row[int, str, str]) -> str:
-    """Unlike a run's token, these two stay the same for its whole life."""
+def erasure_mark(run: Run | Row[*tuple[Any, ...]]) -> str:
+    """What the list holds for a run. Unlike its token, these two values never change."""
     return token_hash(f"{run.participant} {run.personal_code}")
 
 

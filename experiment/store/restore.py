@@ -1,4 +1,4 @@
-"""Making an instance from a backup, without the people whose data was erased since."""
+"""Setting a backup against an instance: restoring it, and checking that it may be replaced."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,11 +11,12 @@ from sqlalchemy.exc import DBAPIError
 from experiment.errors import InputError
 from experiment.store.backup import check_backup, copy_tables, sqlite_file
 from experiment.store.database import begin_snapshot, db
-from experiment.store.erasure import erase_listed, erasures_in
+from experiment.store.erasure import erase_listed, erasure_mark, erasures_in
 from experiment.store.formats import format_of, latest_format, reshaping, upgrade
 from experiment.store.instance import DATABASE_FILE, connected, make_private, stored_format
-from experiment.store.models import Secret, SignIn
+from experiment.store.models import Run, Secret, SignIn
 from experiment.store.secure_erase import scrub
+from experiment.words import counted
 
 
 class Restored(NamedTuple):
@@ -46,6 +47,23 @@ def restore(folder: Path, backup: Path, later: Iterable[Path] = ()) -> Restored:
                 erased = erase_listed(target, set().union(*lists.values()))
             scrub()
     return Restored(erased, list(lists))
+
+
+def require_superseded(backup: Path) -> None:
+    """Raise InputError unless the open instance has all of the backup's ratings, or erased them.
+
+    So a backup of a new, empty instance cannot replace the last one of the real instance.
+    """
+    query = select(Run.participant, Run.personal_code, Run.rated).filter_by(source="participant")
+    with sqlite_file(backup, unchanging=True).connect() as old:
+        before = {erasure_mark(run): run.rated for run in old.execute(query)}
+    now = {erasure_mark(run): run.rated for run in db.session.execute(query)}
+    erased = erasures_in(db.session.connection())
+    if lost := sum(now.get(run, -1) < before[run] for run in before.keys() - erased):
+        raise InputError(
+            f"{backup} holds data of {counted(lost, 'participant')} that this instance lacks, so "
+            "it was left as it is. Check that this is the right instance, or choose another name."
+        )
 
 
 def _occupied(place: Path | str) -> InputError:

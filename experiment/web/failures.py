@@ -64,7 +64,10 @@ def _unexpected(error: Exception) -> ResponseReturnValue:
 
 def _unavailable(error: Exception) -> ResponseReturnValue:
     log_failure(request.endpoint, error)
-    return _message(503, "Not available", "Nothing can be saved just now. Please try again.")
+    advice = "Please try again."
+    if isinstance(error, InstanceMoved):
+        advice = "The server's data folder was moved or deleted, and the server must be restarted."
+    return _message(503, "Not available", f"Nothing can be saved just now. {advice}")
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:

@@ -15,6 +15,7 @@ from sqlalchemy.exc import OperationalError
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from experiment.errors import InputError
+from experiment.store.database import InstanceMoved
 from experiment.store.migrate import expire_backups
 from experiment.store.secure_erase import scrub, scrub_if_due
 from experiment.web.app import create_app
@@ -60,7 +61,7 @@ def run_server(instance: Path, listener: socket.socket) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again at its end
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
-    with app.app_context(), suppress(OperationalError):  # or the next start does it
+    with app.app_context(), suppress(OperationalError, InstanceMoved):  # or the next start does it
         scrub()
 
 

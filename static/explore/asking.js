@@ -37,8 +37,7 @@ export async function ask(fields) {
 async function send(fields, hash) {
   const body = new FormData();
   for (const [name, value] of Object.entries({ ...fields, collection_hash: hash })) body.set(name, value);
-  const second = fields.task === "compare" ? ["comparison"] : hash ? [] : ["collection"];
-  for (const field of ["standard", "model", ...second]) {
+  for (const field of ["standard", "comparison", "model", ...(hash ? [] : ["collection"])]) {
     for (const file of await kept(fields[`${field}_upload`])) body.append(`${field}_file`, file);
   }
   return (await post(form.action, body)).json();

@@ -64,7 +64,8 @@ function show({ html = "", notes = {}, menus = {}, problem }) {
   remember();
   arrange();
   if (problem) {
-    element(`${problem.field}-problem`).textContent = problem.message;
+    const place = element(`${problem.field}-problem`);
+    (place.closest("[hidden]") ? element("question-problem") : place).textContent = problem.message;
     control(problem.field)?.setAttribute("aria-invalid", "true");
     return;
   }

@@ -85,6 +85,25 @@ def test_a_backup_overwrites_only_when_told_and_never_the_database(site, melodyl
         assert (file.stat().st_ino, file.stat().st_size) == (before.st_ino, before.st_size)
 
 
+def test_a_backup_of_an_empty_or_older_instance_never_replaces_a_fuller_one(
+    site, melodylab, tmp_path
+):
+    def replace_from(folder):
+        return melodylab("backup", "--out", tmp_path / "last", "--replace", "--instance", folder)
+
+    site.add()
+    person = site.visitor().start()
+    replace_from(site.folder)
+    melodylab("restore", tmp_path / "last", "--instance", tmp_path / "older")
+    person.finish()
+    assert "1 run by participants" in replace_from(site.folder).stderr
+    Site(tmp_path / "empty").close()
+    for folder in ("empty", "older"):
+        assert "1 participant that this instance lacks" in replace_from(tmp_path / folder).stderr
+    person.send("DELETE", "run")
+    assert "0 runs by participants" in replace_from(site.folder).stderr
+
+
 @pytest.fixture
 def leaver(site, melodylab, tmp_path):
     """Is in the backup `safe/monday.sqlite` with one other, then gets a new link and withdraws."""

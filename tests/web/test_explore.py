@@ -158,6 +158,19 @@ def test_a_shared_passage_is_shown_by_bar_and_played(explorer):
     ] * 2
 
 
+def test_a_shared_passage_is_counted_in_the_chosen_collection(explorer):
+    files = {"star.mid": midi(f"B5:3 {TWINKLE}"), "paper.mid": midi(STANDARD)}
+    pair = {"standard": f"F#3:2 {TWINKLE}", "comparison": f"{TWINKLE} B3:4"}
+    text = words(explorer.ask(**pair, collection_file=upload("tunes.zip", zipped(files))))
+    assert "Also in 1 of the collection’s 2 tunes: star.mid." in text
+
+
+def test_unrelated_melodies_are_drawn_without_marks(explorer):
+    response = explorer.ask(standard=TWINKLE, comparison="B5:3 F#3:1/3 Eb5:2/3 A2:2 r:1 C#6:1 G3:3")
+    assert "do not line up" in words(response)
+    assert "Differing notes" not in response.json["html"]
+
+
 def test_a_match_far_into_a_long_tune_is_drawn_and_played(explorer):
     long = midi("C3:1 C#3:1 " * 400 + TWINKLE)
     response = explorer.ask("search", standard=TWINKLE, collection_file=upload("long.mid", long))

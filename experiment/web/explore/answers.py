@@ -21,6 +21,7 @@ from experiment.web.explore.melodies import built_in_melodies, in_turn, sound_no
 Answer = dict[str, Any]
 
 TOP = 10
+MOST_DIFFERING = 0.6  # of the notes of either melody, for the two to count as aligned
 MOST_PASSAGES_SHOWN = 3
 MOST_SKIPPED_SHOWN = 500
 MOST_SPOKEN = 40  # notes in a picture's description
@@ -40,25 +41,37 @@ def answer_question(question: Question, cache: Path) -> Answer:
                 melodies.append(given.melody())
         if question.task == "search":
             return _search(question, melodies[0], cache) | {"menus": menus}
-        return _compare(question, *melodies) | {"menus": menus}
+        return _compare(question, melodies[0], melodies[1], cache) | {"menus": menus}
     except FieldError as error:
         return {"problem": vars(error), "menus": menus}
 
 
-def _compare(question: Question, standard: Melody, comparison: Melody) -> Answer:
+def _compare(question: Question, standard: Melody, comparison: Melody, cache: Path) -> Answer:
     pair, own = Pair(standard, comparison), question.own_measure()
     measures = ({OWN_MODEL: own} if own else {}) | TABLE
     results = compare_all(standard, comparison, measures=measures.values())
     matching, shared = match(standard, comparison), passages(standard, comparison)
     comparison = comparison.with_key(pair.comparison_key)
+    digest = _collection_hash(question, cache)
+    among = _collection(question, cache, digest)[0] if digest else None
+    # Where most notes differ, marks would only claim a correspondence that is not there.
+    aligned = len(matching.standard_differs) <= MOST_DIFFERING * len(standard) or (
+        len(matching.comparison_differs) <= MOST_DIFFERING * len(comparison)
+    )
+    aligned = aligned or pair.variant_shift is not None
     both, both_fit = sound_notes(in_turn(standard, comparison))
     return {
-        "standard": _shown(standard, matching.standard_differs),
-        "comparison": _shown(comparison, matching.comparison_differs),
+        "standard": _shown(standard, matching.standard_differs if aligned else ()),
+        "comparison": _shown(comparison, matching.comparison_differs if aligned else ()),
+        "aligned": aligned,
+        "collection_hash": digest,
+        "among": among and len(among),
         "both": both if both_fit else None,
         "shift": matching.shift,
         "stretch": matching.stretch,
-        "passages": [_passage(standard, comparison, p) for p in shared[:MOST_PASSAGES_SHOWN]],
+        "passages": [
+            _passage(standard, comparison, p, among) for p in shared[:MOST_PASSAGES_SHOWN]
+        ],
         "passage_count": len(shared),
         "measures": [_score(measures[name], result, pair) for name, result in results.items()],
         "provenance": model_made_note([standard]),
@@ -73,12 +86,15 @@ def _score(measure: Measure, result: Result | str, pair: Pair) -> Answer:
     return facts | result._asdict() | {"caution": result.caution, "unrelated": unrelated}
 
 
-def _passage(standard: Melody, comparison: Melody, passage: Passage) -> Answer:
+def _passage(
+    standard: Melody, comparison: Melody, passage: Passage, among: Collection | None
+) -> Answer:
     ours, theirs = standard.passage(passage.standard), comparison.passage(passage.comparison)
     matching = match(ours, theirs)
     return {
         "score": passage.score,
         "shift": passage.shift,
+        "holders": among.holders(standard, comparison, passage) if among else None,
         "standard": _shown(standard, matching.standard_differs, passage.standard),
         "comparison": _shown(comparison, matching.comparison_differs, passage.comparison),
     }
@@ -88,11 +104,8 @@ def _search(question: Question, query: Melody, cache: Path) -> Answer:
     measure = question.own_measure() if question.measure == OWN_MODEL else TABLE[question.measure]
     if measure is None:
         raise FieldError("model", "Choose a model file, or another measure.")
-    with concerning("collection"):
-        digest = question.collection_hash
-        if question.collection:
-            digest = collection_cache.keep(question.collection, cache)
-        collection, skipped = _collection(cache, digest, question.collection_voice or None)
+    digest = _collection_hash(question, cache)
+    collection, skipped = _collection(question, cache, digest)
     try:
         hits = collection.search(query, measure=measure, top=TOP)
     except OutOfRange as error:
@@ -118,9 +131,16 @@ def _built_in_standards() -> list[str]:
     return [group[name] for name, group in built_in_melodies().items()]
 
 
-def _collection(cache: Path, digest: str, voice: str | None) -> tuple[Collection, list[str]]:
+def _collection_hash(question: Question, cache: Path) -> str:
+    with concerning("collection"):
+        uploads = question.collection
+        return collection_cache.keep(uploads, cache) if uploads else question.collection_hash
+
+
+def _collection(question: Question, cache: Path, digest: str) -> tuple[Collection, list[str]]:
     if digest:
-        return collection_cache.read(cache / f"{digest}.zip", voice)
+        with concerning("collection"):
+            return collection_cache.read(cache / f"{digest}.zip", question.collection_voice or None)
     groups = built_in_melodies().values()
     return Collection.of({name: notes for group in groups for name, notes in group.items()}), []
 

@@ -50,7 +50,7 @@ def answer() -> dict[str, Any]:
     with job() as work:
         uploads = {field: _saved(field, work.folder) for field in UPLOAD_FIELDS}
         question = inputs.Question.from_form(request.form.to_dict(), uploads)
-        digest = question.collection_hash if question.task == "search" else ""
+        digest = question.collection_hash
         if digest and not question.collection and not (cache / f"{digest}.zip").exists():
             return {"needs_collection": True}
         try:
