@@ -18,9 +18,9 @@ from experiment.measures.pair import Pair
 from experiment.music.formats.midi.messages import write_midi
 from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import estimate_key
-from experiment.web.dashboard.jobs import Job
 from experiment.web.explore import collection_cache
 from experiment.web.explore.melodies import built_in_melodies
+from experiment.web.jobs import Job
 from tests.support.experimenter import Experimenter
 from tests.support.site import Site
 

@@ -18,10 +18,10 @@ from experiment.store.studies import current_versions
 from experiment.study_file.built_in import BUILT_IN, EXAMPLES, SHIPPED, example_text
 from experiment.study_file.checking import HIGH_VIF, check_study
 from experiment.study_file.publishing import short_toml
-from experiment.web.dashboard.jobs import job
 from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint
 from experiment.web.dashboard.stimuli import described_columns, families, staff
 from experiment.web.dashboard.upload import LIMIT, MAX_BYTES, sent_study
+from experiment.web.jobs import job
 from experiment.web.security import POLICY, policy_header
 
 PAGE_SIZE = 6  # stimuli, which are drawn again at each edit

@@ -7,8 +7,8 @@ from flask import Response, abort, request, send_file
 
 from experiment.store.instance import instance_folder
 from experiment.web.dashboard.job_functions import StoredAnswers
-from experiment.web.dashboard.jobs import job
 from experiment.web.dashboard.pages import Scope, new_blueprint, typed
+from experiment.web.jobs import job
 
 _FILES = {
     "dataset": Path("dataset.zip"),

@@ -23,8 +23,8 @@ from experiment.store.people import (
 from experiment.store.progress import Progress, standings
 from experiment.store.studies import plan_of
 from experiment.store.tokens import reissue_token
-from experiment.web.dashboard.jobs import clear_leftovers
 from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint, typed
+from experiment.web.jobs import clear_leftovers
 
 PAGE_SIZE = 50
 _DECISIONS = {"exclude": True, "restore": False, "rules": None}

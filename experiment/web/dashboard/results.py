@@ -17,8 +17,8 @@ from experiment.web.dashboard.job_functions import (
     evaluate_model,
     fit_answers,
 )
-from experiment.web.dashboard.jobs import job
 from experiment.web.dashboard.pages import SOURCES, Scope, new_blueprint, typed
+from experiment.web.jobs import job
 from experiment.web.security import POLICY, policy_header
 
 SIMULATED_LISTENERS = 24  # for each share of the stimuli

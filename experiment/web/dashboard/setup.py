@@ -2,11 +2,11 @@
 
 from flask import Flask
 
+from experiment.web import jobs
 from experiment.web.dashboard import (
     editor,
     exports,
     formats,
-    jobs,
     people,
     results,
     stimuli,

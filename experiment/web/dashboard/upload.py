@@ -18,8 +18,8 @@ from experiment.store.studies import all_versions
 from experiment.study_file.checking import HIGH_VIF, check_study
 from experiment.study_file.loading import StudyFile, load_upload
 from experiment.study_file.publishing import bank_files
-from experiment.web.dashboard.jobs import job
 from experiment.web.dashboard.pages import new_blueprint, typed
+from experiment.web.jobs import job
 
 MAX_BYTES = limits.TEXT_BYTES + limits.BANK_BYTES + 5 * limits.MEGABYTE
 LIMIT = f"{MAX_BYTES // limits.MEGABYTE} MB and {limits.UPLOADED_FILES:,} files"

@@ -14,10 +14,10 @@ from experiment.music.formats.note_names import parse_melody
 from experiment.music.formats.table import SUFFIXES
 from experiment.music.key import NAMED_KEYS
 from experiment.store.instance import instance_folder
-from experiment.web.dashboard.jobs import job
 from experiment.web.explore import inputs
 from experiment.web.explore.answers import answer_question
 from experiment.web.explore.melodies import MAX_SOUND_TEXT, built_in_melodies, sound_of
+from experiment.web.jobs import job
 from experiment.web.security import POLICY, policy_header
 from experiment.web.sign_in import guard
 

@@ -15,7 +15,7 @@ import pytest
 from werkzeug.exceptions import InternalServerError
 
 from experiment.study_file.built_in import EXAMPLES
-from experiment.web.dashboard import jobs
+from experiment.web import jobs
 from tests.support.experimenter import Experimenter, hidden_value, words
 from tests.support.site import Site
 

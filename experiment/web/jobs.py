@@ -20,7 +20,7 @@ from flask import abort, current_app
 from experiment.errors import InputError
 from experiment.store.database import db
 from experiment.store.instance import instance_folder
-from experiment.web.dashboard.job_process import Crash, Refusal, run_call
+from experiment.web.job_process import Crash, Refusal, run_call
 
 AT_ONCE = 2
 SECONDS = 300
