@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from random import Random
 
-from experiment.analysis.tasks import fit
 from experiment.analysis.ratings import read_ratings
+from experiment.analysis.tasks import fit
 
 DATA = Path(__file__).with_name("data")
 FIVE = (
@@ -102,6 +102,14 @@ def simulate(
                     | {"rating": "" if rng.random() < missing else rating}
                 )
     return rows
+
+
+def unbalanced_study():
+    """Listeners who differ in slopes and training, with ratings missing."""
+    rows = simulate(10, seed=5, slope_sd=0.25, missing=0.1, standards=6)
+    return [
+        row | {"music_training": int(row["participant"][1:]) % 6} for row in rows if row["rating"]
+    ]
 
 
 def differences(ours, theirs, path=()):

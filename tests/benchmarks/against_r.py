@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 from tests.analysis import tables
+from tests.benchmarks.fit import MODELS, R
 
 SCRIPT = Path(__file__).with_name("reference_more.R")
 
@@ -25,6 +26,14 @@ def compare(name, rows, folder):
     exact, reml = (max(by for p, by in found if tables.is_by_reml(p) == k) for k in (False, True))
     print(f"{name:<30}{len(found):>8}{exact:>16.1e}{reml:>10.1e}  {faults or 'same'}", flush=True)
     return theirs, not faults
+
+
+def save_default_models():
+    """What the dataset's R script gives for the jackknife, the tests and the mixed models."""
+    with tempfile.TemporaryDirectory() as folder:
+        table = tables.write_rows(Path(folder, "ratings.csv"), tables.unbalanced_study())
+        done = subprocess.run([*R, table, MODELS, "ordinal"], check=True, capture_output=True)
+    (tables.DATA / "r_default_models.json").write_bytes(done.stdout)
 
 
 def main():
@@ -46,6 +55,7 @@ def main():
         lines = [f"{json.dumps(name)}: {json.dumps(results[name][0])}" for name in tables.CASES]
         text = "{\n" + ",\n".join(lines) + "\n}\n"
         (tables.DATA / "r_results.json").write_text(text, encoding="utf-8")
+        save_default_models()
     raise SystemExit(not all(same for _, same in results.values()))
 
 

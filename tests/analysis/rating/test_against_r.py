@@ -36,3 +36,10 @@ def test_keys_transpositions_and_sets_are_worked_out_from_the_notes(table):
     rows = tables.simulate(**tables.CASES["unequal_sets"])
     path = table(rows, ["participant", "mode", "standard", "comparison", "rating"])
     assert tables.unlike_r(tables.fitted(path), R["unequal_sets"]) == []
+
+
+def test_the_intervals_tests_and_checks_are_those_of_the_datasets_r_script(table):
+    by_r = json.loads((tables.DATA / "r_default_models.json").read_text(encoding="utf-8"))
+    found = dict(tables.differences(tables.fitted(table(tables.unbalanced_study())), by_r))
+    assert {path[1] for path in found} >= {"full_model", "random_slopes_model", "ordinal_model"}
+    assert {path: by for path, by in found.items() if by > 1e-3} == {}
