@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 from itertools import zip_longest
+from math import floor
 from textwrap import wrap
 from typing import Any
 
+from experiment.cli.hits import printable
 from experiment.measures.alignment.matching import match_notes
 from experiment.measures.comparing import compare_all
 from experiment.measures.measure import Measure
@@ -13,10 +15,11 @@ from experiment.measures.passages import Passage, find_passages, in_bars
 from experiment.measures.table import RECOMMENDED
 from experiment.measures.unrelated import unrelated_range
 from experiment.music.melody import Melody
-from experiment.search.collection import Collection
+from experiment.search.collection import Collection, Standing
 from experiment.words import counted
 
 COLUMN = 38  # characters, for each melody of a passage
+MOST_NAMED = 3  # tunes that hold a passage
 MOST_BARS_SHOWN = 16  # of one passage
 
 
@@ -30,16 +33,14 @@ class Comparison:
         self.results = {name: each for name, each in found.items() if not isinstance(each, str)}
         self.reasons = [f"{n} does not apply. {found[n]}" for n in found if n not in self.results]
         self.cautions = [f"{n}: {each.caution}" for n, each in self.results.items() if each.caution]
-        self.percentiles = {}
+        self.standings = {}
         if among:
             for name in self.results:
                 with suppress(OutOfRange):
-                    self.percentiles[name] = among.percentile(
-                        *self.melodies, measure=measures[name]
-                    )
+                    self.standings[name] = among.standing(*self.melodies, measure=measures[name])
 
     def heading(self) -> str:
-        """The two keys, with any estimate called so, and the transposition."""
+        """The two keys, with any estimate called so, and a variant's transposition."""
         lines = []
         for role, melody, key, option in (
             ("Standard:  ", self.pair.standard, self.pair.home_key, "--key"),
@@ -47,7 +48,9 @@ class Comparison:
         ):
             origin = f" (estimated; give {option} if it is wrong)" if key.estimated else ""
             lines.append(f"{role} {counted(len(melody), 'note')} in {key}{origin}")
-        return "\n".join([*lines, f"Transposition: {self.pair.shift:+d} semitones"])
+        if self.pair.variant_shift is not None:  # other pairs may have a different one in each part
+            lines.append(f"Transposition: {self.pair.variant_shift:+d} semitones")
+        return "\n".join(lines)
 
     def scores(self, *, parts: bool) -> str:
         """A table of each measure's score, beside what unrelated tunes score."""
@@ -57,7 +60,7 @@ class Comparison:
         for name, result in self.results.items():
             usual = unrelated_range(name, self.pair)
             chance = f"{usual[0]:.2f} to {usual[1]:.2f}" if usual else ""
-            standing = f"{self.percentiles[name]:.1f}" if name in self.percentiles else ""
+            standing = _in_words(self.standings[name]) if name in self.standings else ""
             lines.append(f"{name:<{width}}{result.similarity:>8.3f}   {chance:<18}{standing}")
             for part, value in result.parts.items() if parts else ():
                 lines.append(f"  {part:<{width - 2}}{round(value, 3):>8g}")
@@ -88,24 +91,22 @@ class Comparison:
         blocks = []
         for number, passage in enumerate(find_passages(self.pair), start=1):
             title = f"Passage {number}: score {passage.score:.1f}, transposed by {passage.shift:+d}"
-            if self.among:
-                title += (
-                    f"; also in {counted(self._holders(passage), 'other tune')} of the collection"
-                )
             ours = _bar_by_bar("standard", self.pair.standard, passage.standard)
             theirs = _bar_by_bar("comparison", self._comparison_in_key(), passage.comparison)
             sides = zip_longest(ours, theirs, fillvalue="")
             lines = (f"  {left:<{COLUMN}} {right}".rstrip() for left, right in sides)
-            blocks.append("\n".join([title, *lines]))
+            blocks.append("\n".join([title, *lines, *self._elsewhere(passage)]))
         return "\n\n".join(blocks) or "The melodies share no passage longer than chance gives."
 
     def as_dict(self, *, matches: bool, passages: bool) -> dict[str, Any]:
         """What `--json` prints."""
         document: dict[str, Any] = {}
         for name, result in self.results.items():
+            standing = self.standings.get(name)
             extras = {
                 "unrelated": unrelated_range(name, self.pair),
-                "percentile": self.percentiles.get(name),
+                "percentile": standing and standing.percentile,
+                "rivals": standing and standing.rivals,
                 "caution": result.caution or None,
             }
             document[name] = result._asdict() | {k: v for k, v in extras.items() if v is not None}
@@ -122,13 +123,42 @@ class Comparison:
             name: [value.start, value.stop] if isinstance(value, range) else value
             for name, value in passage._asdict().items()
         }
-        return fields | {"other_tunes": self._holders(passage)} if self.among else fields
+        if self.among:
+            holders, near = self._holders(self.among, passage)
+            fields |= {"other_tunes": len(holders), "holders": holders, "near_holders": near}
+        return fields
 
-    def _holders(self, passage: Passage) -> int:
-        return len(self.among.holders(*self.melodies, passage)) if self.among else 0
+    def _holders(self, among: Collection, passage: Passage) -> tuple[list[str], list[str]]:
+        """The tunes that hold a passage, and the further ones that nearly do."""
+        holders = among.holders(*self.melodies, passage)
+        return holders, among.holders(*self.melodies, passage, nearly=True)[len(holders) :]
+
+    def _elsewhere(self, passage: Passage) -> list[str]:
+        if not self.among:
+            return []
+        holders, near = self._holders(self.among, passage)
+        return [
+            f"  It is also in {counted(len(holders), 'other tune')}{_first_few(holders)}",
+            f"  In part or with changes, it is in {len(near):,} more{_first_few(near)}",
+        ]
 
     def _comparison_in_key(self) -> Melody:
         return self.pair.comparison.with_key(self.pair.comparison_key)
+
+
+def _in_words(standing: Standing) -> str:
+    percentile = floor(10 * standing.percentile) / 10  # so that 100.0 means above them all
+    rivals = f" but {standing.rivals:,}" if standing.rivals else ""
+    return (
+        f"{percentile:>5.1f}  (higher than all{rivals})"
+        if percentile >= 95
+        else f"{percentile:>5.1f}"
+    )
+
+
+def _first_few(names: list[str]) -> str:
+    shown = ", ".join(map(printable, names[:MOST_NAMED]))
+    return f": {shown}{', ...' * (len(names) > MOST_NAMED)}" if names else "."
 
 
 def _bar_by_bar(role: str, melody: Melody, notes: range) -> list[str]:

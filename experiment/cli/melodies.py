@@ -23,6 +23,11 @@ COLLECTION_HELP = "A folder, a zip archive, or a file of several tunes."
 measure_option = click.option(
     "--measure", default="alignment", show_default=True, help=MEASURE_HELP
 )
+collection_voice_option = click.option(
+    "--collection-voice",
+    metavar="VOICE",
+    help="The voice to take where a tune of the collection has several.",
+)
 key_option = click.option(
     "--key", help='The key of the first melody, such as "C major", if its own is wrong or unknown.'
 )
@@ -42,10 +47,15 @@ key_option = click.option(
 @voice_option
 @pickup_option
 @click.option("--comparison-key", metavar="KEY", help="The key of the second melody.")
-@click.option("--comparison-voice", metavar="VOICE", help="Its voice, if not that of --voice.")
+@click.option(
+    "--comparison-voice",
+    metavar="VOICE",
+    help="The voice of the second melody, if not that of --voice.",
+)
 @click.option(
     "--comparison-pickup", metavar="QUARTERS", help="Its pickup, if not that of --pickup."
 )
+@collection_voice_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def compare(
     standard: str,
@@ -61,6 +71,7 @@ def compare(
     comparison_key: str | None,
     comparison_voice: str | None,
     comparison_pickup: str | None,
+    collection_voice: str | None,
     as_json: bool,
 ) -> None:
     """Compare two melodies by every measure that applies. The standard comes first.
@@ -83,7 +94,7 @@ def compare(
         comparison_key,
     )
     chosen = load_measures(measures or MEASURES)
-    found = Comparison(pair, chosen, _read_collection(among, voice) if among else None)
+    found = Comparison(pair, chosen, _read_collection(among, collection_voice) if among else None)
     if not found.results:
         raise click.ClickException("\n".join(found.reasons))
     for measure in chosen.values():
@@ -110,7 +121,7 @@ def compare(
 @key_option
 @voice_option
 @pickup_option
-@click.option("--collection-voice", metavar="VOICE", help="Its voice, if not that of --voice.")
+@collection_voice_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print query,rank,file,score.")
 def search(
     queries: tuple[str, ...],
@@ -202,7 +213,7 @@ def matrix(
             kind.check(path)
     chosen = load_measure(measure)
     check_size(count_files(map(Path, paths)))  # before they are read, which takes a while
-    collection = _read_collection(paths, voice)
+    collection = _read_collection(paths, voice, "--voice")
     _warn_of_simulation(chosen)
     scores = collection.matrix(chosen, progress=_progress_bar("Comparing", "tune"))
     if not chosen.symmetric:
@@ -219,7 +230,9 @@ def matrix(
         click.echo(f"Wrote {path}: {counted(len(collection), 'tune')}.", err=True)
 
 
-def _read_collection(paths: Sequence[str], voice: str | None) -> "Collection":
+def _read_collection(
+    paths: Sequence[str], voice: str | None, option: str = "--collection-voice"
+) -> "Collection":
     from experiment.cli.hits import printable
     from experiment.search.collection import Collection
 
@@ -227,7 +240,7 @@ def _read_collection(paths: Sequence[str], voice: str | None) -> "Collection":
     for reason in collection.skipped:
         click.echo(f"Skipped {printable(reason)}", err=True)
     if collection.needs_voice:
-        click.echo("To read the files with several voices, give --voice.", err=True)
+        click.echo(f"To read the files with several voices, give {option}.", err=True)
     return collection
 
 

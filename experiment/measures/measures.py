@@ -27,6 +27,11 @@ def load_measure(measure: MeasureLike) -> Measure:
     if callable(measure):
         return FunctionMeasure(measure)
     name = str(measure).strip().lower().replace("_", "-")
+    if name.endswith(".py"):
+        raise InputError(
+            f"{measure}: a function of your own is a measure only in Python, as in "
+            "experiment.compare(a, b, measure=my_function)."
+        )
     return TABLE.get(name) or Regression(str(measure), load_model(measure), SOURCES)
 
 

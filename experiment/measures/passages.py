@@ -61,12 +61,11 @@ def find_passages(pair: Pair, most: int = MOST_LISTED, *, weak: bool = False) ->
     check_size(pair)
     standard, comparison = pair.standard, pair.comparison
     ours, tunes = _moves(Tunes.of([standard])), Tunes.of([comparison])
-    by_chance = min(1 + 0.45 * np.log(len(standard) * len(comparison)), ALWAYS_LISTED)
     found: list[Passage] = []
     while len(found) < most:
         taken = [(*_ends(each.standard), *_ends(each.comparison)) for each in found]
         score, *ends = _best(ours, tunes, taken)[0].tolist()
-        if score <= (0 if weak else by_chance):
+        if score <= (0 if weak else by_chance(len(standard), len(comparison))):
             break
         first, last, their_first, their_last = map(int, ends)
         found.append(
@@ -80,6 +79,11 @@ def find_passages(pair: Pair, most: int = MOST_LISTED, *, weak: bool = False) ->
             )
         )
     return found
+
+
+def by_chance(notes: int, other_notes: Integers | int) -> Floats:
+    """The score that about 1 in 20 pairs of unrelated tunes of these lengths reaches."""
+    return np.minimum(1 + 0.45 * np.log(notes * np.asarray(other_notes)), ALWAYS_LISTED)
 
 
 def in_bars(bars: tuple[int, int]) -> str:

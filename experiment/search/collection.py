@@ -13,7 +13,7 @@ from experiment.errors import InputError
 from experiment.measures.comparing import KeyLike, MelodyLike, as_key, as_melody, as_pair
 from experiment.measures.measures import MeasureLike, load_measure
 from experiment.measures.pair import OutOfRange, Pair
-from experiment.measures.passages import Passage, SharedPassage, find_passages
+from experiment.measures.passages import Passage, SharedPassage, by_chance, find_passages
 from experiment.measures.table import RECOMMENDED
 from experiment.measures.tunes import Floats, Tunes
 from experiment.music.archives import open_archive
@@ -27,6 +27,7 @@ from experiment.search.sources import in_archive
 from experiment.words import counted, listed
 
 HOLDS = 0.8  # of a shared passage's score: a tune that matches it this well holds it too
+NEARLY_HOLDS = 0.5  # and this well, in part or with changes
 
 
 class Hit(NamedTuple):
@@ -34,6 +35,13 @@ class Hit(NamedTuple):
 
     name: str
     score: float
+
+
+class Standing(NamedTuple):
+    """How a pair's score stands among those of its two melodies with the tunes of a collection."""
+
+    percentile: float
+    rivals: int  # tunes that score at least as high with either melody
 
 
 class Collection:
@@ -218,21 +226,38 @@ class Collection:
         >>> tunes.percentile("C4 D4 E4 F4 G4", "C4 D4 E4 F4 A4")
         100.0
         """
+        return self.standing(standard, comparison, measure=measure).percentile
+
+    def standing(
+        self, standard: MelodyLike, comparison: MelodyLike, *, measure: MeasureLike = RECOMMENDED
+    ) -> Standing:
+        """The pair's `percentile`, and its `rivals`: the number of tunes that score as high."""
         pair, chosen = as_pair(standard, comparison), load_measure(measure)
         similarity, others = chosen.compare(pair).similarity, self._others(pair)
         melodies = pair.standard, pair.comparison
-        scores = np.concatenate([chosen.score(each, self._tunes)[0][others] for each in melodies])
-        scores = scores[~np.isnan(scores)]
-        if not len(scores):
+        scores = np.array([chosen.score(each, self._tunes)[0][others] for each in melodies])
+        if np.isnan(scores).all():
             raise OutOfRange(f"No other tune is within the range of {chosen.name}.")
-        return float(50 * (1 + np.sign((similarity - scores).round(9)).mean()))
+        leads = np.sign((similarity - scores).round(9))
+        return Standing(float(50 * (1 + np.nanmean(leads))), int((leads <= 0).any(axis=0).sum()))
 
-    def holders(self, standard: MelodyLike, comparison: MelodyLike, passage: Passage) -> list[str]:
+    def holders(
+        self,
+        standard: MelodyLike,
+        comparison: MelodyLike,
+        passage: Passage,
+        *,
+        nearly: bool = False,
+    ) -> list[str]:
         """The other tunes that hold a passage of a pair too. If many do, it is a stock phrase.
 
         Args:
             standard, comparison: The pair. Copies of these two are left out.
             passage: One of those that `passages` found in the pair.
+            nearly: Also count tunes that hold it in part, or with a few notes changed.
+
+        Returns:
+            Their names, with the best match first.
 
         >>> from experiment.measures.comparing import passages
         >>> pair = "C4 D4 E4 F4 G4 A4 B4 G3", "A4 C4 D4 E4 F4 G4 A4 B4"
@@ -243,8 +268,12 @@ class Collection:
         pair = as_pair(standard, comparison)
         forms = pair.standard.passage(passage.standard), pair.comparison.passage(passage.comparison)
         scores = np.maximum(*(SharedPassage().score(form, self._tunes)[0] for form in forms))
-        holds = (scores >= HOLDS * passage.score) & self._others(pair)
-        return [self.names[number] for number in np.flatnonzero(holds)]
+        holds = scores >= HOLDS * passage.score
+        if nearly:
+            chance = by_chance(len(passage.standard), self._tunes.counts)
+            holds |= scores >= np.maximum(NEARLY_HOLDS * passage.score, chance)
+        numbers = np.flatnonzero(holds & self._others(pair))
+        return [self.names[n] for n in numbers[np.argsort(-scores[numbers], kind="stable")]]
 
     def _others(self, pair: Pair) -> np.ndarray:
         """For each tune, whether its notes differ from those of both melodies."""

@@ -105,7 +105,8 @@ def test_passages_are_shown_by_bar_with_how_common_they_are(melodylab, folder):
     (folder / "holder.mid").write_bytes(write_midi(load_melody(f"C5 {PRINTED}")))
     arguments = "compare", f"{PRINTED} B5", f"C3:4 {PRINTED}", "--passages", "--among", folder
     shown = melodylab(*arguments).stdout
-    assert "also in 1 other tune" in shown
+    assert "also in 1 other tune: holder.mid" in shown
+    assert "Transposition" not in melodylab("compare", PRINTED, "C4 D4 E4").stdout
     assert re.search(rf"1 \| {PRINTED} +2 \| {PRINTED}", shown)
     found = json.loads(melodylab(*arguments, "--json").stdout)
     assert [(p["standard"], p["comparison"], p["other_tunes"]) for p in found["passages"]] == [
@@ -114,6 +115,10 @@ def test_passages_are_shown_by_bar_with_how_common_they_are(melodylab, folder):
     assert 50 < found["passage"]["percentile"] < 100
     hits = melodylab("search", PRINTED, "--in", folder, "--passages", "--csv", "--top", 1)
     assert hits.stdout.splitlines()[1].endswith("holder.mid,0.95,1,1,1,2")
+
+
+def test_a_python_file_is_no_measure_for_a_command(melodylab):
+    assert "only in Python" in melodylab("compare", PRINTED, PRINTED, "--measure", "a.py").stderr
 
 
 def test_the_commands_pass_on_a_models_caution(melodylab, folder):

@@ -63,3 +63,14 @@ def test_a_stock_phrase_is_told_from_a_rare_one():
     tunes = Collection.of(others | {"one": pair[0], "other": pair[1]})
     assert [tunes.holders(*pair, each) for each in passages(*pair)] == [[], ["0", "1", "2"]]
     assert tunes.percentile(*pair, measure="passage") == 100
+
+
+def test_a_tune_with_two_notes_of_a_passage_changed_nearly_holds_it():
+    pair = f"C2 {PHRASE}", f"{PHRASE} C2"
+    changed = PHRASE.replace("C5:1", "B4:1").replace("E4:1", "G4:1")
+    tunes, (found,) = Collection.of({"changed": changed, "other": SCALE}), passages(*pair)
+    assert (tunes.holders(*pair, found), tunes.holders(*pair, found, nearly=True)) == (
+        [],
+        ["changed"],
+    )
+    assert tunes.standing(*pair, measure="passage") == (100, 0)

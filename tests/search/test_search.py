@@ -233,6 +233,10 @@ def test_a_file_of_several_tunes_is_a_collection_that_keeps_what_was_written(fol
     assert Collection.read(folder).names == (*FILES, "book.abc#3", "book.abc#4")
 
 
+def test_a_chosen_voice_does_not_make_tunes_of_one_voice_unreadable(folder):
+    assert Collection.read(folder, voice="Soprano").names == tuple(FILES)
+
+
 def test_the_shortest_query_finds_the_tunes_that_hold_it():
     query = Melody(TUNES["7.mid"].notes[3:7])
     assert ("7.mid", 0.95) in COLLECTION.search(query, top=30)

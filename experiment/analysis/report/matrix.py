@@ -23,6 +23,7 @@ FEWEST_TUNES = 3
 MOST_NAMED = 50  # tunes in a figure; more names would overlap
 MOST_FINELY_ORDERED = 500  # tunes; turning each branch of the tree is slow for more
 PAIRS_LISTED = 20
+TYPE = 7  # points, for names on the map
 _MARK = b'<meta name="melodylab" content="matrix">'
 
 
@@ -47,7 +48,7 @@ def matrix_report(names: Sequence[str], similarities: Floats, measure: Measure) 
     title = PurePath(measure.name).name
     plots = {
         "heat-map": partial(_heat_map, ordered, apart[np.ix_(order, order)], title),
-        "map": partial(_map, points[order]),
+        "map": partial(_map, labels, points),
     }
     pages = Environment(
         loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined
@@ -105,25 +106,46 @@ def _closest_pairs(apart: Floats) -> list[tuple[int, int]]:
 
 
 def _heat_map(labels: list[str], scores: Floats, title: str, figure: "Figure") -> None:
-    figure.set_size_inches(WIDTH, 0.72 * WIDTH)
+    figure.set_size_inches(WIDTH, 0.85 * WIDTH)
     axes, count = figure.add_subplot(), len(labels)
     image = axes.imshow(scores, cmap="Blues", extent=(0.5, count + 0.5, count + 0.5, 0.5))
     figure.colorbar(image, label=f"Similarity by {shown(title)}", shrink=0.7)
     if count <= MOST_NAMED:
-        places, size = range(1, count + 1), min(9, 300 / count)
-        names = [f"{shown(label, 26)}  {place}" for place, label in enumerate(labels, start=1)]
-        axes.set_xticks(places, list(map(str, places)), size=0.8 * size)
-        axes.set_yticks(places, names, size=size)
+        names, size = [shown(label, 26) for label in labels], min(9, 300 / count)
+        axes.set_xticks(range(1, count + 1), names, rotation=90, size=size)
+        axes.set_yticks(range(1, count + 1), names, size=size)
     else:
         axes.set(xlabel="Place in Table 2", ylabel="Place in Table 2")
 
 
-def _map(points: Floats, figure: "Figure") -> None:
+def _map(labels: list[str], points: Floats, figure: "Figure") -> None:
     figure.set_size_inches(WIDTH, 0.75 * WIDTH)
-    axes, numbered = figure.add_subplot(), len(points) <= MOST_NAMED
+    axes, named = figure.add_subplot(), len(points) <= MOST_NAMED
     x, y = points.T
-    axes.scatter(x, y, s=18 if numbered else 8, color=COLOURS[0], alpha=0.7, linewidths=0)
-    for place, point in enumerate(points if numbered else (), start=1):
-        axes.annotate(str(place), point, (3, 2), textcoords="offset points", size=8)
+    axes.scatter(x, y, s=18 if named else 8, color=COLOURS[0], alpha=0.7, linewidths=0)
+    names = [shown(label, 26) for label in labels] if named else []
+    for number, rise in _room_for(names, points).items():
+        axes.annotate(
+            names[number], points[number], (4, rise), textcoords="offset points", size=TYPE
+        )
+    axes.margins(x=0.2)
     axes.set(xlabel="Dimension 1", ylabel="Dimension 2")
     axes.set_aspect("equal", adjustable="datalim")
+
+
+def _room_for(names: list[str], points: Floats) -> dict[int, float]:
+    """How far above its point each name goes, in points of type. One with no room is left out."""
+    on_page = points * 300 / (np.ptp(points, axis=0).max() or 1)
+    taken: list[tuple[float, float, float]] = []
+    rises = {}
+    for number, name in enumerate(names):
+        left, y = on_page[number]
+        right = left + 0.6 * TYPE * len(name)
+        for rise in -2, TYPE - 1, -TYPE - 3:
+            if not any(
+                left < r and a < right and abs(y + rise - b) < TYPE + 1 for a, r, b in taken
+            ):
+                taken.append((left, right, y + rise))
+                rises[number] = float(rise)
+                break
+    return rises
