@@ -1,7 +1,7 @@
 """Erasing a person's data, and keeping it erased when a backup is restored.
 
 The table `erased_runs` lists hashes of random values that belonged to erased runs. They say
-nothing of the person, and match nothing but that run's row in an earlier backup.
+nothing of the person, and match nothing but that run's rows in an earlier backup or export.
 """
 
 from typing import Any
@@ -27,7 +27,10 @@ def erase(participant: str) -> None:
         # The tokens, hashed once more, let a repeated withdrawal be told the truth again.
         earlier = select(SupersededToken.token_sha256).where(SupersededToken.run_id.in_(ids))
         tokens = [*(run.token_sha256 for run in runs), *connection.scalars(earlier)]
-        _remove(connection, ids, {*map(token_hash, tokens), *map(erasure_mark, runs)})
+        marks = {*map(token_hash, tokens), *map(erasure_mark, runs)}
+        marks |= {participant_mark(run.participant) for run in runs}
+        listed = connection.scalars(select(ErasedRun.sha256).where(ErasedRun.sha256.in_(marks)))
+        _remove(connection, ids, marks - set(listed))  # a simulated listener's ID can recur
     scrub_if_due()
 
 
@@ -47,6 +50,11 @@ def erase_listed(connection: Connection, erasures: set[str]) -> int:
 def erasure_mark(run: Run | Row[*tuple[Any, ...]]) -> str:
     """What the list holds for a run. Unlike its token, these two values never change."""
     return token_hash(f"{run.participant} {run.personal_code}")
+
+
+def participant_mark(participant: str) -> str:
+    """What the list holds for a run's made-up ID, by which an export knows it."""
+    return token_hash(f"participant {participant}")
 
 
 def _remove(connection: Connection, run_ids: list[int], new_marks: set[str]) -> None:

@@ -2,7 +2,7 @@
 
 import { post } from "../dashboard/requests.js";
 import { form } from "./fields.js";
-import { kept } from "./uploads.js";
+import { kept } from "../uploads.js";
 
 /**
  * @typedef {object} Reply

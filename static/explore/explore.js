@@ -3,7 +3,7 @@
 import { showProblem } from "../dashboard/requests.js";
 import { ask } from "./asking.js";
 import { control, fields, form, recall, remember, setFields } from "./fields.js";
-import { keep, kept } from "./uploads.js";
+import { keep, kept } from "../uploads.js";
 
 /** @param {string} id */
 const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));

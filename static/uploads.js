@@ -18,7 +18,7 @@ const resultOf = (request) =>
   });
 
 async function store() {
-  const opening = indexedDB.open("melodylab-explore");
+  const opening = indexedDB.open("melodylab");
   opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
   return (await resultOf(opening)).transaction(STORE, "readwrite").objectStore(STORE);
 }
@@ -27,9 +27,9 @@ async function store() {
  * Copies the files, as the originals may be changed or moved. Returns the ID to ask for them by.
  * @param {File[]} chosen
  */
-export async function keep(chosen) {
+export async function keep(chosen, id = String(Date.now())) {
   const copies = chosen.map(async (file) => new File([await file.arrayBuffer()], file.name));
-  const [files, id] = [await Promise.all(copies), String(Date.now())];
+  const files = await Promise.all(copies);
   inMemory.set(id, files);
   try {
     const uploads = await store();
