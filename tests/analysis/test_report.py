@@ -109,6 +109,7 @@ def test_it_prints_the_standards_and_says_which_a_language_model_composed():
     assert said in page
     assert page.count("<td>a language model</td>") == 7
     assert "G4 F4 G4 A4 F4 E4 D4 C4" in page
+    assert page.count('<img class="staff"') == 8
 
 
 def test_it_says_whether_the_design_is_the_preregistered_one(folder, melodylab, tmp_path):

@@ -81,7 +81,7 @@ class Evaluation(RatingResult):
 
     conditions: dict[Condition, dict[str, Score]]
     coded: dict[Condition, Coded]
-    meanings: dict[str, str]  # of each measure
+    meanings: dict[str, str]  # of each measure, the best first
 
     title = "Similarity measures against ratings"
     references = (
@@ -150,7 +150,9 @@ def evaluate(ratings: Ratings, measures: Sequence[MeasureLike]) -> Evaluation:
             f"{ratings.file_name} has too little to evaluate. It needs at least two pairs whose "
             "mean ratings differ."
         )
-    meanings = {name: measure.meaning for name, measure in loaded.items() if name in scored}
+    r = {name: np.nan_to_num(score.r) for name, score in conditions["all"].items()}
+    best_first = sorted((name for name in loaded if name in scored), key=lambda n: -r.get(n, -1))
+    meanings = {name: loaded[name].meaning for name in best_first}
     result = Evaluation(ratings, notes, conditions, samples, meanings)
     if any(np.isnan(s.performance) for scores in result.tabled.values() for s in scores.values()):
         notes.append("A series that is constant cannot be scored, so some scores are empty.")

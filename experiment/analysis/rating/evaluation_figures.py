@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_NAMED = 30  # variants along an axis
 _MOST_ITEMS = 80  # along an axis; more are thinned evenly
-_MOST_LINES = 3  # measures beside the ratings; the best are drawn
+MOST_LINES = 3  # measures beside the ratings; the best are drawn
 _PANELS_ACROSS = 3
 
 
@@ -153,7 +153,7 @@ def _lines(
     axes.plot(heard, color=INK, linewidth=2, label="Ratings")
     axes.vlines(np.arange(len(heard)), heard - margins, heard + margins, color=INK, linewidth=0.9)
     line: dict[str, Any] = {"lw": 1, "ms": 4, "ls": "--" if shares_variants(evaluation) else ""}
-    for name in sorted(scores, key=lambda name: -np.nan_to_num(scores[name].r))[:_MOST_LINES]:
+    for name in sorted(scores, key=lambda name: -np.nan_to_num(scores[name].r))[:MOST_LINES]:
         values = means_by(at, _z_scores(sample.x[:, sample.names.index(name)])[items])
         label = f" {shown(evaluation.shown(name))}"  # matplotlib hides a label like "_a"
         axes.plot(np.insert(values, gaps, np.nan), label=label, **_look(evaluation, name) | line)

@@ -169,6 +169,8 @@ def _performance(evaluation: Evaluation) -> Iterator[Block]:
         "Ratings and measures as z-scores",
         "Each series is standardised over the items of its condition."
         + " Error bars are 95% intervals over listeners." * evaluation.coded["all"].scope.listeners
+        + " Only the best measures are drawn."
+        * (len(evaluation.meanings) > evaluation_figures.MOST_LINES)
         + as_in_paper * evaluation_figures.shares_variants(evaluation),
         partial(evaluation_figures.z_scores, evaluation),
     )

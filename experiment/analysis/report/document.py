@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, ClassVar
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from experiment.music.melody import Melody
+
 Rows = Sequence[Sequence[str]]
 
 
@@ -59,7 +61,16 @@ class Chart:
     kind: ClassVar = "chart"
 
 
-Block = Paragraph | Table | Chart
+@dataclass(frozen=True)
+class Staves:
+    """Melodies in notation, each under its caption."""
+
+    melodies: Mapping[str, "Melody"]
+    detail: bool = True
+    kind: ClassVar = "staves"
+
+
+Block = Paragraph | Table | Chart | Staves
 
 
 @dataclass(frozen=True)

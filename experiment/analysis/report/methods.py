@@ -10,7 +10,7 @@ import numpy as np
 
 from experiment.analysis.factors import study_of
 from experiment.analysis.ratings import Ratings
-from experiment.analysis.report.document import Block, Paragraph, Section, Table
+from experiment.analysis.report.document import Block, Paragraph, Section, Staves, Table
 from experiment.analysis.report.words import bounded, fixed, span
 from experiment.analysis.tables.participants import Participants, Spread
 from experiment.analysis.tables.responses import Responses
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _MOST_LISTED = 6  # keys, genders or reasons in one sentence
 _MOST_PRINTED = 200  # standards
+_MOST_DRAWN = 40  # standards
 _MOST_NOTES = 80  # printed of one standard
 
 
@@ -43,7 +44,11 @@ def method_section(result: "Result") -> Section:
     }
     texts = {lead: " ".join(sentences).strip() for lead, sentences in paragraphs.items()}
     blocks: list[Block] = [Paragraph(text, lead) for lead, text in texts.items() if text]
-    return Section("Method", [*blocks, _standards_table(responses)])
+    standards = _standards(responses)
+    blocks.append(_standards_table(standards))
+    if len(standards) <= _MOST_DRAWN and all(len(melody) <= _MOST_NOTES for melody in standards):
+        blocks.append(Staves({f"Standard {n}": melody for n, melody in enumerate(standards, 1)}))
+    return Section("Method", blocks)
 
 
 def on_data(result: "Result") -> Iterator[str]:
@@ -119,7 +124,7 @@ def on_model_made(responses: Responses) -> str:
     return model_made_note(_standards(responses))
 
 
-def _standards_table(responses: Responses) -> Table:
+def _standards_table(standards: list[Melody]) -> Table:
     def row(number: int, melody: Melody) -> list[str]:
         words = format_melody(melody).split()
         notes = " ".join(words[:_MOST_NOTES]) + " …" * (len(words) > _MOST_NOTES)
@@ -131,7 +136,6 @@ def _standards_table(responses: Responses) -> Table:
             "Vempala and Russo" if notes == PAPER_STANDARD else composer,
         ]
 
-    standards = _standards(responses)
     more = f" Only the first {_MOST_PRINTED} are printed." * (len(standards) > _MOST_PRINTED)
     return Table(
         "The standards",

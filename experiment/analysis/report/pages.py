@@ -12,6 +12,7 @@ from experiment.analysis.report import methods
 from experiment.analysis.report.document import Chart
 from experiment.analysis.report.drawing import Drawing, draw
 from experiment.folders import TEMPLATES
+from experiment.music.notation.engraving import staff_html
 from experiment.version import __version__
 from experiment.words import counted
 
@@ -38,6 +39,7 @@ def as_html(result: "Result") -> str:
         lstrip_blocks=True,
     )
     pages.filters.update(apa=_apa, heading=_heading, slug=_slug, counted=counted, drawn=drawn)
+    pages.filters["staff"] = staff_html
     sections = [*result.sections(), methods.method_section(result), methods.data_quality(responses)]
     return pages.get_template("page.html").render(
         result=result,
