@@ -14,7 +14,7 @@ import { inBrowser } from "./storage.js";
 /** @type {Record<string, string>} */
 const SCREENED_OUT = { headphones: "screened_out", answer: "not_eligible", group_full: "group_full" };
 // Prolific holds these people's places until they return their submissions.
-const LEFT_BY_CHOICE = ["declined", "withdrawn", "not_erased"];
+const LEFT_BY_CHOICE = ["declined", "withdrawn"];
 const TURNED_AWAY = ["full", "paused", "closed", "pilots_only", ...Object.values(SCREENED_OUT)];
 
 /** How the run began. That is not how the person came, if they came by their private link. */
@@ -78,16 +78,20 @@ export function offerWithdrawal(token, state) {
   element("withdraw").onclick = () => withdraw(token);
 }
 
-/** Sends the withdrawals that were made offline. If one is this person's, they see its outcome. */
+/** @typedef {{token: string, via: string, wasRefused?: boolean}} Withdrawal */
+
+/** Sends the withdrawals that are still open. If one is this person's, they see its outcome. */
 export async function resumeWithdrawals() {
-  let own;
-  for (const key of inBrowser.keys("withdrawal ")) {
-    const withdrawal = inBrowser.get(key);
-    if (withdrawal.token === storedToken()) own = withdrawal;
-    else erase(withdrawal.token, retry(() => requestOnce(withdrawal.token, "DELETE", "run")));
+  /** @type {Withdrawal[]} */
+  const withdrawals = inBrowser.keys("withdrawal ").map((key) => inBrowser.get(key));
+  const own = withdrawals.find(({ token }) => token === storedToken());
+  for (const other of withdrawals.filter((withdrawal) => withdrawal !== own)) {
+    erase(other, retry(() => requestOnce(other.token, "DELETE", "run")));
   }
   if (!own) return;
   via = own.via;
+  // A withdrawal that no server knows must not close a plain link to this browser for ever.
+  if (own.wasRefused && arrival.via === "link" && !(await erase(own, request(own.token, "DELETE", "run")))) return;
   await withdraw(own.token);
 }
 
@@ -96,22 +100,28 @@ async function withdraw(token) {
   inBrowser.set(`withdrawal ${token}`, { token, via });
   message("withdrawing", { last: true });
   discard(token);
-  const erased = await erase(token, request(token, "DELETE", "run"));
-  forget();
+  const erased = await erase({ token, via }, request(token, "DELETE", "run"));
+  if (erased || arrival.via === "lab") forget(token);
   return goodbye(erased ? "withdrawn" : "not_erased", { last: true });
 }
 
 /**
- * Whether the server says that the data is gone. Either way, the withdrawal is not sent again.
- * @param {string} token
- * @param {Promise<{erased?: boolean}>} reply
+ * Whether the server says that the data is gone. If it does not know the run, the wrong instance
+ * may be being served, so the withdrawal is kept for the next visit.
+ * @param {Withdrawal} withdrawal
+ * @param {Promise<unknown>} reply
  */
-async function erase(token, reply) {
-  const { erased = false } = await reply.catch((error) => {
-    if (error instanceof Refusal) return { erased: false };
-    throw error;
-  });
-  inBrowser.remove(`withdrawal ${token}`);
-  forgetRun(token);
-  return erased;
+async function erase(withdrawal, reply) {
+  const key = `withdrawal ${withdrawal.token}`;
+  try {
+    await reply;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (error.message === "bad_link") inBrowser.set(key, { ...withdrawal, wasRefused: true });
+    else inBrowser.remove(key);
+    return false;
+  }
+  inBrowser.remove(key);
+  forgetRun(withdrawal.token);
+  return true;
 }

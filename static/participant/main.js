@@ -51,6 +51,8 @@ async function run() {
     message("saving");
     await flush();
     state = await request(token, "GET", "run");
+    // Trials are left only if the server has lost answers, as when it was restored from a backup.
+    if (state.trials) await message("ratings_missing", { buttons: ["continue"] });
   }
 
   if (arrival.via === "lab") forget(token);

@@ -47,6 +47,24 @@ def test_a_withdrawal_whose_reply_was_lost_is_still_confirmed(new_study):
     assert study.runs() == []
 
 
+@pytest.mark.parametrize(
+    ("query", "meanwhile"), [(PROLIFIC, "Your data could not be erased"), ("", "Before you start")]
+)
+def test_a_withdrawal_that_reached_the_wrong_instance_is_sent_again(new_study, query, meanwhile):
+    study = new_study(**SHORT)
+    person = study.person().begin(query).finish()
+    unknown = {"refused": "bad_link"}
+    person.page.route("**/api/run", lambda route: route.fulfill(status=404, json=unknown))
+    person.withdraw().sees("Your data could not be erased")
+    text_of(person).not_to_contain_text(RETURN)
+    person.page.reload()
+    person.sees(meanwhile)
+    person.page.unroute("**/api/run")
+    person.page.reload()
+    person.sees("Your data has been erased")
+    assert study.runs() == []
+
+
 def test_an_old_link_is_never_told_that_its_data_was_erased(new_study):
     study = new_study(**SHORT)
     person = study.person().begin().finish(1)

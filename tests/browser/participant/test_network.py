@@ -155,6 +155,18 @@ def test_offline_past_the_fetched_sounds_the_page_says_that_it_is_waiting(new_st
     assert study.ratings() == [1] * 6 + [2] * 2
 
 
+def test_trials_that_a_restore_has_lost_are_repeated_with_an_explanation(new_study, live):
+    study = new_study(transpositions=[0])
+    person = study.person().begin().rate(1)
+    wait_until(study.ratings)
+    run = study.runs()[0]["id"]
+    live.sql("UPDATE trials SET response = NULL WHERE run_id = :run", run=run)
+    live.sql("UPDATE runs SET rated = 0 WHERE id = :run", run=run)
+    person.rate(2).sees("Some trials must be repeated")
+    person.finish(3)
+    assert study.ratings() == [3, 2]
+
+
 def test_a_killed_browser_goes_on_at_the_next_trial(new_study, playwright, tmp_path):
     study = new_study()
     first = playwright.chromium.launch_persistent_context(tmp_path, **chromium_options())

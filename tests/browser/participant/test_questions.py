@@ -104,6 +104,6 @@ def test_an_answer_can_screen_out_and_a_full_group_turns_away(new_study):
     aged(12).sees("Thank you for your answers")
     aged(30).set_volume().finish()
     text = aged(31, "?PROLIFIC_PID=abc").page.locator("#message-text")
-    expect(text).to_contain_text("all the participants with your background")
+    expect(text).to_contain_text("places for people with your background")
     expect(text).to_contain_text("return your submission")
     aged(50).sees("What you will do")
