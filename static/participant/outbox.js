@@ -25,7 +25,7 @@ addEventListener("beforeunload", (event) => {
  * @param {{trial: number}} rating
  */
 export function post(token, rating) {
-  inBrowser.set(`rating ${token} ${String(rating.trial).padStart(6, "0")}`, { token, rating });
+  inBrowser.set(`rating ${token} ${String(rating.trial).padStart(6, "0")}`, { token, rating, at: Date.now() });
   if (isDelayed) sayThatRatingsWait();
   flush();
 }
@@ -70,8 +70,10 @@ async function sendAll() {
 async function send(key) {
   const stored = inBrowser.get(key);
   if (!stored) return; // another tab sent it, or the participant withdrew
+  // So that time spent offline does not count towards the run's length.
+  const waited_ms = Math.min(Math.max(0, Date.now() - (stored.at ?? Date.now())), 2 ** 31 - 1);
   try {
-    await requestOnce(stored.token, "POST", "run/ratings", stored.rating);
+    await requestOnce(stored.token, "POST", "run/ratings", { ...stored.rating, waited_ms });
     inBrowser.remove(key);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
