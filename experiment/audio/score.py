@@ -37,7 +37,7 @@ class Score:
 
 def score_midi(score: Score, program: int = 0) -> bytes:
     """The score as a MIDI file, with the clicks on the drum channel."""
-    from experiment.music.formats.midi.messages import write_midi  # mixing has no need of mido
+    from experiment.music.formats.midi.writing import write_midi  # mixing has no need of mido
 
     drums = [
         (click.onset, CLICK_KEY, STRONG_VELOCITY if click.strong else WEAK_VELOCITY)

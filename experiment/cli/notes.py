@@ -21,15 +21,17 @@ pickup_option = click.option(
 )
 
 
-def read_melody(text: str, voice: str | None = None, pickup: str | None = None) -> "Melody":
-    """Read a MELODY argument, and show its warnings on standard error."""
+def read_melody(
+    text: str, voice: str | None = None, pickup: str | None = None, *, option: str = "--voice"
+) -> "Melody":
+    """Read a MELODY argument, and show its warnings. `option` is the one that chose its voice."""
     from experiment.music.reading import is_melody_file, load_melody
     from experiment.music.voices import VoiceNeeded
 
     try:
         melody = load_melody(text, voice=voice, pickup=pickup)
     except VoiceNeeded as error:
-        raise click.ClickException(error.advice("--voice {}")) from None
+        raise click.ClickException(error.advice(option + " {}")) from None
     for warning in melody.warnings:
         name = text if is_melody_file(text) or len(text) <= 30 else f"{text[:27]}..."
         click.echo(f"Warning: {name}: {warning}", err=True)
@@ -57,7 +59,7 @@ def notes(text: str, voice: str | None, pickup: str | None, key: str | None, as_
       melodylab notes chorale.musicxml --voice Soprano
       melodylab notes "book.abc#7" --csv
       melodylab notes tune.mid --voice top --pickup 1
-      melodylab notes "3/4 D4:1 | G4:1. F#4 G4:1 | r:1 Bb4:2"
+      melodylab notes "G minor 3/4 D4:1 | G4:1. F#4 G4:1 | r:1 Bb4:2"
     """
     from experiment.music.key import Key
 
@@ -81,11 +83,13 @@ def _show(melody: "Melody") -> None:
 
     key, quarters = melody.home_key, melody.pickup
     pickup = f", with a pickup of {quarters:.4g} quarter note{'s' * (quarters != 1)}"
+    if melody.title:
+        click.echo(melody.title)
     click.echo(
         f"{counted(len(melody), 'note')} in {melody.metre[0]}/{melody.metre[1]}"
         f"{pickup if quarters else ''}; {'estimated key' if key.estimated else 'key'} {key}"
     )
-    click.echo("\n".join([format_melody(melody), *melody.remarks, ""]))
+    click.echo("\n".join([format_melody(melody, barred=True), *melody.remarks, ""]))
     click.echo(f"{'note':>4}  {'pitch':<6}{'MIDI':>4}{'bar':>6}{'quarter':>9}{'length':>8}")
     for number, (note, name) in enumerate(zip(melody.notes, melody.names, strict=True), start=1):
         bar = melody.bar_at(note.onset)

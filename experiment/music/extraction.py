@@ -4,13 +4,14 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise, zip_longest
 from operator import sub
 
 from experiment.errors import InputError
-from experiment.music.key import Key, estimate_key, estimate_mode
+from experiment.music.key import Key, estimate_key, estimate_mode, key_fits
 from experiment.music.melody import MAX_LENGTH, MAX_NOTES, ROUNDING, Barring, Melody, Note
-from experiment.music.piece import Bar, Piece, Rhythm, Signature, Span
+from experiment.music.piece import Bar, Part, Piece, Rhythm, Signature, Span
 from experiment.music.voices import Choice, single_line
 
 MAX_QUARTERS = 100_000  # from the start of a file to its last note
@@ -18,7 +19,7 @@ MAX_QUARTERS = 100_000  # from the start of a file to its last note
 
 def melody_of(piece: Piece, choice: Choice) -> Melody:
     """The chosen voice. Time counts from the bar line at or before its first note."""
-    line, parts = single_line(piece, choice)
+    line, parts, of_voices = single_line(piece, choice, partial(_bar_number, piece))
     if len(line) > MAX_NOTES:
         raise InputError(f"it has over {MAX_NOTES:,} notes. Export a shorter passage.")
     if line[-1].end > MAX_QUARTERS * piece.quarter:
@@ -28,7 +29,10 @@ def melody_of(piece: Piece, choice: Choice) -> Melody:
     bar = _bar_ticks(main, piece)
     origin = main.start + (line[0].start - main.start) // bar * bar
     line = [Span(start - origin, end - origin, pitch, name) for start, end, pitch, name in line]
-    rhythm = (piece.transcribe or _as_written)(line, piece.quarter)
+    if piece.transcribe:
+        rhythm = piece.transcribe(line, piece.quarter, main.metre)
+    else:
+        rhythm = _as_written(line, piece.quarter)
     notes = rhythm.notes
     if empty_bars := int((notes[0].onset + ROUNDING) * piece.quarter // bar):  # played early
         origin += empty_bars * bar
@@ -40,8 +44,11 @@ def melody_of(piece: Piece, choice: Choice) -> Melody:
         _barring(sections, main.metre, origin, notes, piece) if barred else (None, ())
     )
     spellings = tuple(span.spelling for span in line) if line[0].spelling else None
-    melody = Melody(tuple(notes), main.metre, None, spellings, first_bar, changes)
-    remarks = [*(r for part in parts for r in part.remarks), *rhythm.remarks, *_of_bars(melody)]
+    melody = Melody(
+        tuple(notes), main.metre, None, spellings, first_bar, changes, title=piece.title
+    )
+    remarks = [*of_voices, *(r for part in parts for r in part.remarks), *rhythm.remarks]
+    remarks += _of_bars(melody)
     warnings = [*(w for part in parts for w in part.warnings), *rhythm.warnings]
     melody = replace(
         melody, remarks=tuple(dict.fromkeys(remarks)), warnings=tuple(dict.fromkeys(warnings))
@@ -71,6 +78,12 @@ def _as_written(line: list[Span], quarter: int) -> Rhythm:
 
 def _bar_ticks(bar: Bar, piece: Piece) -> int:
     return max(1, round(4 * bar.metre[0] * piece.quarter / bar.metre[1]))
+
+
+def _bar_number(piece: Piece, part: Part, tick: int) -> int:
+    first, *later = _sections(part.bars, piece)
+    section = next((each for each in reversed(later) if each.start <= tick), first)
+    return (section.number or 0) + (tick - section.start) // _bar_ticks(section, piece)
 
 
 def _sections(bars: list[Bar], piece: Piece) -> list[Bar]:
@@ -150,17 +163,24 @@ def _key(signature: Signature, melody: Melody) -> Key | None:
     """The file's key, unless it is a program's preset and the notes speak against it."""
     sharps, mode, preset, _ = signature
     key = Key.with_signature(sharps, mode) if mode else estimate_mode(melody, sharps)
-    if not (preset and (outside := _notes_outside(key, melody))):
+    if not preset:
         return key
     # Programs preset the major mode, and a signature without sharps or flats.
     rival = estimate_key(melody)
-    if _notes_outside(rival, melody) >= outside:
+    outside, rivals_outside = _notes_outside(key, melody), _notes_outside(rival, melody)
+    beaten = len(rivals_outside) < len(outside)
+    if not (sharps or beaten):
+        fits = key_fits(melody)
+        # A tune that visits another key has notes of both, so the count alone cannot decide.
+        has_its_notes = len(rivals_outside) == len(outside) or set(outside) - set(rivals_outside)
+        beaten = bool(has_its_notes) and fits[rival] > fits[key]
+    if not beaten:
         return key
     if (rival.sharps - sharps) % 12 == 0:
         return replace(Key.with_signature(sharps, rival.mode), estimated=True)
     return key if sharps else None
 
 
-def _notes_outside(key: Key, melody: Melody) -> int:
+def _notes_outside(key: Key, melody: Melody) -> list[int]:
     scale = {*key.scale, 11} if key.mode == "minor" else set(key.scale)
-    return sum((pitch - key.tonic) % 12 not in scale for pitch in melody.pitches)
+    return [pitch for pitch in melody.pitches if (pitch - key.tonic) % 12 not in scale]

@@ -50,11 +50,11 @@ FINAL_NOTE_BONUS = 0.25
 
 _LETTERS_ABOVE_TONIC = (0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6)
 _C_FLAT = Spelling.parse("Cb").fifths
-_KEY = re.compile(
+KEY_PATTERN = (  # match it ignoring case
     rf"({PATTERN})(?:[ -]?(flat|sharp))?[\s_-]*"
-    rf"(?:(harmonic|natural)\s+(?=min))?({'|'.join(MODE_NAMES)})",
-    re.IGNORECASE | re.ASCII,
+    rf"(?:(harmonic|natural)\s+(?=min))?({'|'.join(MODE_NAMES)})"
 )
+_KEY = re.compile(KEY_PATTERN, re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,7 @@ class Melody:
         changes: Where its written bars change metre, length or numbering.
         remarks: What was done to read it, such as recovering a played rhythm.
         warnings: What its user should check, such as a bar that does not add up.
+        title: The title that its file gave it, if any.
 
     Raises:
         InputError: If there is no note, or the notes overlap, are out of order or have no length.
@@ -82,6 +83,7 @@ class Melody:
     changes: tuple[Barring, ...] = field(default=(), compare=False, repr=False)
     remarks: tuple[str, ...] = field(default=(), compare=False, repr=False)
     warnings: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    title: str = field(default="", compare=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", _checked_notes(self.notes))

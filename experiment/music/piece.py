@@ -1,7 +1,7 @@
 """What a file holds before one melody is taken from it: parts with notes, bars and a key."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import NamedTuple
 
@@ -66,5 +66,17 @@ class Piece:
     parts: list[Part]
     quarter: int  # ticks in a quarter note
     separate: bool = False  # whether the parts are pieces of their own, not played together
-    # For a performance: from a line and the ticks in a quarter note to the written rhythm.
-    transcribe: Callable[[list[Span], int], Rhythm] | None = None
+    # For a performance: from a line, the ticks in a quarter note and the metre to the rhythm.
+    transcribe: Callable[[list[Span], int, tuple[int, int]], Rhythm] | None = None
+    title: str = ""
+
+
+class Titled(NamedTuple):
+    """A function that reads one of a file's several tunes, whose title is known beforehand."""
+
+    title: str
+    read: Callable[[], Piece]
+
+    def __call__(self) -> Piece:
+        """Read the tune."""
+        return replace(self.read(), title=self.title)

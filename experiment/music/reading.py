@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path, PurePath
 
 from experiment.errors import InputError
@@ -13,13 +14,17 @@ from experiment.music.formats.midi.reading import Midi
 from experiment.music.formats.note_names import parse_length, parse_melody
 from experiment.music.formats.table import FORMATS, MAX_BYTES, Format, format_of
 from experiment.music.melody import Melody
-from experiment.music.piece import Piece
+from experiment.music.naming import called
+from experiment.music.piece import Piece, Titled
 from experiment.music.voices import Voice, VoiceNeeded, parse_voice, voices_of
 from experiment.words import listed
 
 Pickup = float | str | None
 
-_TUNE = re.compile(r"(.+)#\s*([\w.-]{1,20})", re.DOTALL)
+MOST_LISTED = 12  # tunes, in a message
+
+_TUNE_MARK = re.compile(r"(\.\w{1,12})#(?=\s*\S)")
+_TUNE_NUMBER = re.compile(r"[\d.]+")
 _FILE_NAME = re.compile(r".*\.[a-z][a-z0-9]{0,7}", re.IGNORECASE)
 
 
@@ -33,8 +38,8 @@ def load_melody(
     """Read a melody from note names, a MIDI file or a score.
 
     Args:
-        text: Note names, or a file's path. "book.abc#7" is tune 7 of a file that has several,
-            and a zip archive that holds one melody file stands for that file.
+        text: Note names, or a file's path. "book.abc#7" and "book.abc#Cooley's" choose a tune by
+            its number or title. A zip archive that holds one melody file stands for that file.
         folder: The folder that a path is relative to. None forbids paths, which is right for text
             from strangers.
         voice: The line to take from a file: "top", "part:2", "track:2", "channel:1" or a name.
@@ -77,7 +82,7 @@ def melody_from_bytes(
 
     Args:
         data: The file's bytes.
-        name: The file's name. Its suffix gives the format, and it may end in "#7" to choose a tune.
+        name: The file's name. Its suffix gives the format, and "#7" or "#Title" chooses a tune.
         voice, pickup: As for `load_melody`.
 
     Raises:
@@ -107,6 +112,8 @@ def read_tunes(
     """Each tune of a file with its name, or the error that says why it cannot be read.
 
     The names are like "book.abc#7" if the file has several tunes, and otherwise the file's.
+    A tune with a single voice is read whatever `voice` names, so that one choice serves a
+    collection of solo tunes and scores.
     """
     file, wanted = split_tune(name)
     try:
@@ -118,9 +125,24 @@ def read_tunes(
     for number, read in tunes.items():
         label = f"{file}#{number}" if len(tunes) > 1 else name
         try:
-            yield label, _melody(read, label, voice, pickup)
+            yield label, _melody(read, label, voice, pickup, or_only_voice=True)
         except InputError as error:
             yield label, error
+
+
+def list_tunes(data: bytes, name: str) -> list[tuple[str, str]]:
+    """The number and the title of each tune in a file. A tune without a title has "".
+
+    The notes of a file with several tunes are not read, so this is quick.
+
+    Raises:
+        InputError: If the file cannot be read.
+
+    >>> list_tunes(b"X:4\\nT:Cooley's\\nK:Edor\\nEBBA|\\n\\nX:5\\nK:G\\nGABc|", "book.abc")
+    [('4', "Cooley's"), ('5', '')]
+    """
+    with _naming(name):
+        return _titles(_tunes(data, split_tune(name)[0]))
 
 
 def list_voices(data: bytes, name: str) -> list[Voice]:
@@ -130,10 +152,12 @@ def list_voices(data: bytes, name: str) -> list[Voice]:
 
 
 def split_tune(text: str) -> tuple[str, str | None]:
-    """A file's name, and the number of the tune after it if there is one: "book.abc", "7"."""
-    match = None if format_of(text) else _TUNE.fullmatch(text)
-    named = match and (format_of(match[1]) or match[1].lower().endswith(".zip"))
-    return (match[1], match[2]) if match and named else (text, None)
+    """A file's name, and any tune's number or title after it: "book.abc", "7"."""
+    marks = [] if format_of(text) else list(_TUNE_MARK.finditer(text))
+    for mark in reversed(marks):
+        if format_of(mark[1]) or mark[1].lower() == ".zip":
+            return text[: mark.end(1)], text[mark.end() :].strip()
+    return text, None
 
 
 def is_melody_file(text: str) -> bool:
@@ -147,8 +171,15 @@ def read_limited(path: Path) -> bytes:
         return file.read(min(path.stat().st_size, MAX_BYTES + 1))
 
 
-def _melody(read: Callable[[], Piece], name: str, voice: str | None, pickup: Pickup) -> Melody:
-    choice = parse_voice(voice)
+def _melody(
+    read: Callable[[], Piece],
+    name: str,
+    voice: str | None,
+    pickup: Pickup,
+    *,
+    or_only_voice: bool = False,
+) -> Melody:
+    choice = parse_voice(voice)._replace(or_only_voice=or_only_voice)
     with _naming(name):
         return _with_pickup(melody_of(read(), choice), pickup)
 
@@ -179,16 +210,29 @@ def _tunes(data: bytes, name: str, kind: Format | None = None) -> Mapping[str, C
 
 
 def _one_tune(data: bytes, name: str, kind: Format | None = None) -> Piece:
-    file, number = split_tune(name)
+    file, wanted = split_tune(name)
     tunes = _tunes(data, file, kind)
-    first, *others = tunes
-    if number in tunes or not (number or others):
-        return tunes[number or first]()
-    numbers = listed(tunes) if len(tunes) <= 12 else f"{first} to {others[-1]}"
-    problem = f"it has no tune {number}" if number else f"it holds {len(tunes):,} tunes"
+    if wanted in tunes or (not wanted and len(tunes) == 1):
+        return tunes[wanted or next(iter(tunes))]()
+    titles, problem = _titles(tunes), f"it holds {len(tunes):,} tunes"
+    if wanted:
+        found = [] if _TUNE_NUMBER.fullmatch(wanted) else called(wanted, titles, itemgetter(1))
+        if len(found) == 1:
+            return tunes[found[0][0]]()
+        problem = f"{len(found):,} tunes are called" if found else "it has no tune"
+        titles, problem = found or titles, f"{problem} {wanted[:80]}"
+    shown = [f'{n} "{title}"' if title else n for n, title in titles[:MOST_LISTED]]
+    if more := titles[MOST_LISTED:]:
+        shown.append(f"{len(more):,} more, up to {more[-1][0]}")
+    how = "number or title" if any(title for _, title in titles) else "number"
     raise InputError(
-        f"{problem}. Choose one by its number ({numbers}), as in {PurePath(file).name}#{first}."
+        f"{problem}. Choose one by its {how}, as in {PurePath(file).name}#{titles[0][0]}: "
+        f"{listed(shown)}."
     )
+
+
+def _titles(tunes: Mapping[str, Callable[[], Piece]]) -> list[tuple[str, str]]:
+    return [(n, (tune if isinstance(tune, Titled) else tune()).title) for n, tune in tunes.items()]
 
 
 def _with_pickup(melody: Melody, pickup: Pickup) -> Melody:

@@ -40,6 +40,24 @@ def performance(melody, rng, jitter, tempos, drift):
     return midi([metre(0, *melody.metre), *played(notes)])
 
 
+def swung(melody):
+    """A tune in 2/4, 3/4 or 4/4 with its pairs of eighths as 2/3 and 1/3. None for any other."""
+    times = [time for note in melody.notes for time in (note.onset, note.end)]
+    if melody.metre[1] > 4 or any(time % 0.5 for time in times) or not any(t % 1 for t in times):
+        return None
+    return retimed(melody, lambda time: time + time % 1 / 3, melody.metre)
+
+
+def in_triplets(melody):
+    """A tune in 6/8 as 2/4 with triplets. None for any other."""
+    return retimed(melody, lambda time: time / 1.5, (2, 4)) if melody.metre == (6, 8) else None
+
+
+def retimed(melody, move, signature):
+    notes = [(n.pitch, move(n.onset), move(n.end) - move(n.onset)) for n in melody.notes]
+    return Melody(notes, signature)
+
+
 def steps(melody, factor=1):
     return [round(factor * (b.onset - a.onset), 4) for a, b in pairwise(melody.notes)]
 

@@ -9,7 +9,7 @@ import pytest
 from experiment.audio.bank import SHIPPED
 from experiment.design.columns import table_columns
 from experiment.design.study import Study
-from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.midi.writing import write_midi
 from experiment.music.formats.note_names import parse_melody
 from experiment.study_file.loading import (
     BANK_FILE,

@@ -6,7 +6,7 @@ from experiment.errors import InputError
 from experiment.music import melody as melody_module
 from experiment.music import reading
 from experiment.music.formats import note_names
-from experiment.music.formats.midi import messages
+from experiment.music.formats.midi import writing
 from experiment.music.formats.note_names import format_melody, parse_melody
 from experiment.music.key import Key
 from experiment.music.melody import Melody, Note
@@ -69,7 +69,7 @@ def test_a_passage_keeps_its_bar_numbers_and_its_place_in_the_bar():
     assert (passage.bar_of(0), passage.bar_of(1), passage.pickup) == (2, 3, 0)
 
 
-@pytest.mark.parametrize("module", [melody_module, reading, note_names, messages])
+@pytest.mark.parametrize("module", [melody_module, reading, note_names, writing])
 def test_the_examples_in_docstrings_run(module):
     failed, tried = doctest.testmod(module)
     assert tried > failed == 0

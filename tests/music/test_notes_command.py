@@ -13,7 +13,9 @@ def notes(*arguments):
 
 
 def test_it_says_the_metre_the_pickup_and_where_the_key_comes_from():
-    lines = notes(SCORES / "01-pickup-accidentals.abc").stdout.splitlines()
+    title, *lines = notes(SCORES / "01-pickup-accidentals.abc").stdout.splitlines()
+    assert title == "Gate Latch"
+    assert lines[1].startswith("G major 3/4 D4:1 | G4:1 F#4:1 C#5:1 | ")
     assert lines[0] == "12 notes in 3/4, with a pickup of 1 quarter note; key G major"
     assert lines[4].split() == ["1", "D4", "62", "0", "3", "1"]
     assert "estimated key C major" in notes("C4 E4 G4 C4").stdout

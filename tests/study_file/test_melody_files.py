@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.midi.writing import write_midi
 from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import Key
 from experiment.study_file.checking import check_study

@@ -10,7 +10,7 @@ from experiment.design.plan import Plan
 from experiment.design.sounds import make_sounds
 from experiment.design.study import Study
 from experiment.errors import InputError
-from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.midi.writing import write_midi
 from experiment.music.formats.note_names import parse_melody
 from experiment.study_file.checking import check_study
 from experiment.study_file.loading import load_study, load_upload

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from experiment.measures.model import Equation, make_model
 from experiment.measures.pair import Pair
-from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.midi.writing import write_midi
 from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import estimate_key
 from experiment.web.explore import collection_cache

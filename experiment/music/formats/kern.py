@@ -1,5 +1,6 @@
 """Humdrum **kern scores. Their pitches are at sounding pitch, with every accidental written."""
 
+import html
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,7 +11,8 @@ from experiment.errors import InputError
 from experiment.files.text import decode
 from experiment.music.formats.staff import CUT_SHORT, MAX_STAVES, QUARTER, TOO_MANY, Staff, piece_of
 from experiment.music.key import MODE_NAMES, Key
-from experiment.music.piece import Piece
+from experiment.music.naming import title_from
+from experiment.music.piece import Piece, Titled
 from experiment.music.spelling import LETTERS, Spelling
 
 _PITCH = re.compile(r"([a-gA-G])\1*")
@@ -19,6 +21,24 @@ _METRE = re.compile(r"\*M(\d{1,2}(?:\+\d{1,2})*)/(\d{1,2})", re.ASCII)
 _KEY = re.compile(r"\*([a-gA-G])([#-]?):([a-z]*)")
 _BAR_NUMBER = re.compile(r"=+(\d{1,5})", re.ASCII)
 _SECTIONS = re.compile(r"\*>(norep)?\[(.*)\]")
+_TITLE = re.compile(r"!!!OTL[^:]*:(.*)")
+# The commonest of Humdrum's instrument codes that are not also the instrument's name.
+_INSTRUMENTS = {
+    "soprn": "Soprano",
+    "calto": "Contralto",
+    "barit": "Baritone",
+    "vox": "Voice",
+    "violn": "Violin",
+    "cello": "Violoncello",
+    "cbass": "Contrabass",
+    "flt": "Flute",
+    "clar": "Clarinet",
+    "fagot": "Bassoon",
+    "cor": "Horn",
+    "tromp": "Trumpet",
+    "tromb": "Trombone",
+    "guitr": "Guitar",
+}
 
 
 class Kern:
@@ -31,15 +51,26 @@ class Kern:
     def tunes(self, data: bytes) -> dict[str, Callable[[], Piece]]:
         """Scores that were joined into one file are numbered from 1."""
         scores: list[list[tuple[int, str]]] = []
+        titles: dict[int, str] = {}
+        titles_lead = False
         for number, line in enumerate(re.split(r"\r\n?|\n", decode(data)), start=1):
             line = line.strip()
             if line.startswith("**"):
                 scores.append([])
-            if scores and line and not line.startswith("!"):
+            if line.startswith("!"):
+                if title := _TITLE.match(line):
+                    # A title stands before its score or after it, as the first one's shows.
+                    titles_lead = titles_lead or not scores
+                    ahead = titles_lead and (not scores or scores[-1][-1][1].startswith("*-"))
+                    titles.setdefault(len(scores) + ahead, title_from(html.unescape(title[1])))
+            elif scores and line:
                 scores[-1].append((number, line))
         if not scores:
             raise InputError("it is not Humdrum kern, as no line starts with **kern.")
-        return {str(n): partial(_read_piece, lines) for n, lines in enumerate(scores, start=1)}
+        return {
+            str(n): Titled(titles.get(n, ""), partial(_read_piece, lines))
+            for n, lines in enumerate(scores, start=1)
+        }
 
 
 @dataclass
@@ -138,10 +169,10 @@ def _read_interpretation(token: str, spine: _Spine, staff: Staff) -> None:
         staff.set_key(key.sharps, key.mode)
     elif token.startswith("*k[") and not (staff.key and staff.key.mode):
         staff.set_key(token.count("#") - token.count("-"), None, preset=True)
-    elif token.startswith('*I"'):
-        staff.name = token[3:]
+    elif token.startswith(('*I"', "*I:")):
+        staff.name = token[3:].strip("[]")
     elif re.fullmatch(r"\*I[a-z]+", token):  # an instrument's code, such as *Isoprn
-        staff.name = staff.name or token[2:]
+        staff.name = staff.name or _INSTRUMENTS.get(token[2:], token[2:])
 
 
 def _read_token(token: str, spine: _Spine, staff: Staff) -> None:

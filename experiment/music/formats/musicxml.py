@@ -4,6 +4,7 @@ import io
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers import expat
 
@@ -12,6 +13,7 @@ from experiment.files.text import decode
 from experiment.files.zips import Zip, is_zip
 from experiment.music.formats.staff import CUT_SHORT, MAX_STAVES, QUARTER, TOO_MANY, Staff, piece_of
 from experiment.music.key import MODE_NAMES
+from experiment.music.naming import title_from
 from experiment.music.piece import Piece
 from experiment.music.spelling import LETTERS
 
@@ -93,7 +95,8 @@ def _read_piece(score: Element) -> Piece:
     if len(parts) > MAX_STAVES:
         raise InputError(TOO_MANY)
     names = {
-        p.get("id"): p.findtext("part-name", "") for p in score.iterfind("part-list/score-part")
+        p.get("id"): p.findtext("part-name") or p.findtext("score-instrument/instrument-name", "")
+        for p in score.iterfind("part-list/score-part")
     }
     # Programs often write the brackets of endings in the top part alone.
     endings = {
@@ -120,7 +123,8 @@ def _read_piece(score: Element) -> Piece:
                     "Export it again."
                 ) from None
         staves.append(reader.staff)
-    return piece_of(staves)
+    titles = (title_from(score.findtext(tag, "")) for tag in ("work/work-title", "movement-title"))
+    return replace(piece_of(staves), title=": ".join(dict.fromkeys(filter(None, titles))))
 
 
 def _measures_by_part(score: Element) -> dict[str | None, list[tuple[str, Element]]]:

@@ -28,7 +28,8 @@ class Format(Protocol):
     def tunes(self, data: bytes) -> Mapping[str, Callable[[], Piece]]:
         """A function that reads each of the file's tunes, by the number that follows "#".
 
-        Both raise `InputError` with a message that continues "FILE: ".
+        Both raise `InputError` with a message that continues "FILE: ". A format with several
+        tunes in a file wraps each function in `Titled`, so that they can be listed unread.
         """
 
 

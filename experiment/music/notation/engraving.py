@@ -18,21 +18,20 @@ from experiment.music.key import Key
 from experiment.music.melody import ROUNDING, Melody
 from experiment.music.notation.mei import write_mei
 
-WIDE, NARROW = 720, 300  # CSS pixels, for a desktop and for a phone
+WIDE, NARROW = 1040, 300  # CSS pixels, for a laptop and for a phone
 MAX_NOTES = 500
 MAX_BARS = 250
 BARS_AROUND = 2  # on each side of a passage
 
-_SCALE = 40  # percent
+_SCALE, _WIDE_SCALE = 40, 52  # percent
 _OPTIONS = {
     "inputFrom": "mei",
-    "scale": _SCALE,
     "pageHeight": 60_000,
     "adjustPageHeight": True,
     "header": "none",
     "footer": "none",
     **{f"pageMargin{side}": 15 for side in ("Top", "Bottom", "Right")},
-    "spacingSystem": 2,
+    "spacingSystem": 4,
     "spacingLinear": 0.35,
     "spacingNonLinear": 0.5,
     "svgFormatRaw": True,
@@ -119,7 +118,8 @@ def _opening(melody: Melody, indices: range) -> Melody:
 
 @lru_cache(maxsize=256)
 def _engrave(mei: str, width: int, margin: int) -> str:
-    options = {"pageWidth": width * 100 // _SCALE, "pageMarginLeft": margin}
+    scale = _WIDE_SCALE if width >= WIDE else _SCALE
+    options = {"scale": scale, "pageWidth": width * 100 // scale, "pageMarginLeft": margin}
     svg = _render(mei, options | {"adjustPageWidth": True})
     if svg.count('class="system"') > 1:  # only at full width are the lines justified
         svg = _render(mei, options | {"adjustPageWidth": False})

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from fractions import Fraction
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from experiment.music.key import Key
 from experiment.music.melody import Melody
-from experiment.music.notation.bars import Metre, Symbol, WrittenBar, write_bars
+from experiment.music.notation.bars import Symbol, WrittenBar, write_bars
 from experiment.music.spelling import LETTERS, signature_alterations
 
 ACCENT = "#b8410b"
@@ -86,12 +87,13 @@ class _Staff:
             SubElement(layer, "mRest")
             return measure
         measure.set("metcon", "false")  # as long as what is in it, so that a pickup is short
+        beams = _beams(bar)
         for tuplet, symbols in groupby(bar.symbols, lambda symbol: symbol.tuplet):
             parent = layer
             if tuplet:
                 ratio = {"num": str(tuplet.notes), "numbase": str(tuplet.in_time_of)}
                 parent = SubElement(layer, "tuplet", ratio)
-            for beam, members in groupby(symbols, lambda symbol: _beam(symbol, bar.metre)):
+            for beam, members in groupby(symbols, beams.get):
                 group = [self._symbol(symbol, measure) for symbol in members]
                 beamed = beam is not None and len(group) > 1
                 (SubElement(parent, "beam") if beamed else parent).extend(group)
@@ -138,11 +140,19 @@ class _Staff:
         return note
 
 
-def _beam(symbol: Symbol, metre: Metre) -> int | None:
-    """The same for symbols that share a beam: the flagged notes of one beat or one tuplet."""
-    if symbol.note is None or symbol.value < 8:
-        return None
-    return 0 if symbol.tuplet else symbol.start // metre.beat
+def _beams(bar: WrittenBar) -> dict[Symbol, Fraction]:
+    """For each flagged note, the time at which its beam's beat, half bar or tuplet starts.
+
+    In 4/4, plain eighths are beamed by the half bar.
+    """
+    flagged = [symbol for symbol in bar.symbols if symbol.note is not None and symbol.value >= 8]
+    mixed = {s.start // 2 for s in flagged if s.value > 8 or s.dots or s.tuplet}
+
+    def start(symbol: Symbol) -> Fraction:
+        in_fours = bar.metre.signature == (4, 4) and symbol.start // 2 not in mixed
+        return symbol.start - symbol.start % (2 if in_fours else bar.metre.beat)
+
+    return {s: s.tuplet.span.start if s.tuplet else start(s) for s in flagged}
 
 
 def _nest(parent: Element, *tags: str) -> Element:

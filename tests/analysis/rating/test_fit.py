@@ -8,7 +8,7 @@ from statistics import fmean
 import pytest
 
 import experiment
-from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.midi.writing import write_midi
 from experiment.music.formats.note_names import parse_melody
 from tests.analysis import tables
 

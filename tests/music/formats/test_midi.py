@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from experiment.errors import InputError
-from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.midi.writing import write_midi
 from experiment.music.formats.note_names import format_melody, parse_melody
 from experiment.music.reading import list_voices, load_melody, melody_from_midi
 from experiment.music.voices import VoiceNeeded
@@ -272,8 +272,8 @@ REFUSALS = {
     '2 voices: track:1.*track:2 "Bass" .3 notes, G2 to C3': midi(
         NOTES, [meta(0, 3, b"Bass"), *played(BASS, channel=2)]
     ),
-    "Ab3 and C4 sound together, 0 quarter notes": midi(CHORDS),
-    "C3 and C4 sound together, 1 quarter": midi(played([(48, 0, 4), (60, 1, 1), (62, 2, 1)])),
+    "Ab3 and C4 sound together in bar 1": midi(CHORDS),
+    "C3 and C4 sound together in bar 1": midi(played([(48, 0, 4), (60, 1, 1), (62, 2, 1)])),
     "only channel 10": midi(played(TUNE, channel=10)),
     "no notes": midi([metre(0, 4, 4)]),
     "cut short": PLAIN[:-30],

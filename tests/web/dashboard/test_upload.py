@@ -1,7 +1,7 @@
 import io
 import zipfile
 
-from experiment.music.formats.midi.messages import write_midi
+from experiment.music.formats.midi.writing import write_midi
 from experiment.music.formats.note_names import parse_melody
 from experiment.web.dashboard import upload
 from tests.support.experimenter import Experimenter, hidden_value, words

@@ -1,6 +1,8 @@
 """An ABC file as tunes, and a tune as fields and lines of music for its voices."""
 
+import html
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import partial
 
@@ -8,7 +10,8 @@ from experiment.errors import InputError
 from experiment.files.text import decode
 from experiment.music.formats.abc.voice import MUSIC, Voice
 from experiment.music.formats.staff import CUT_SHORT, MAX_STAVES, TOO_MANY, piece_of
-from experiment.music.piece import Piece
+from experiment.music.naming import title_from
+from experiment.music.piece import Piece, Titled
 
 MAX_TUNES = 50_000
 MAX_TUNE_LENGTH = 300_000  # characters
@@ -18,6 +21,10 @@ Lines = list[tuple[int, str]]  # each with its number in the file
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
 _COMMENT = re.compile(r'^((?:[^%"\\]|"[^"]*"|"|\\.)*+)%.*')
 _NAME = re.compile(r'\b(?:name|nm)\s*=\s*(?:"([^"]*)"|(\S+))')
+# In text, \'e is é and \ss is ß.
+_ACCENTS = dict(zip("`'^~\"cvo", "\u0300\u0301\u0302\u0303\u0308\u0327\u030c\u030a", strict=True))
+_LETTERS = {"ss": "ß", "aa": "å", "AA": "Å", "ae": "æ", "AE": "Æ", "oe": "œ", "/o": "ø", "/O": "Ø"}
+_ESCAPE = re.compile(rf"\\(?:({'|'.join(_LETTERS)})|([{''.join(_ACCENTS)}])([A-Za-z])|([%&]))")
 # Text that is pasted from a web page or a word processor has these for spaces and quotes.
 _TYPESET = str.maketrans("\xa0’“”", ' \'""')
 
@@ -51,7 +58,21 @@ class Abc:
             tunes, header = {"1": header}, []
         shared = ("L:", "M:", "I:", "%%propagate")
         header = [each for each in header if each[1].startswith(shared)][-20:]
-        return {label: partial(_read_piece, header + tune) for label, tune in tunes.items()}
+        return {
+            label: Titled(_title(tune), partial(_read_piece, header + tune))
+            for label, tune in tunes.items()
+        }
+
+
+def _title(lines: Lines) -> str:
+    """The first T: field. Later ones are other names, or the names of sections."""
+
+    def letter(escape: re.Match[str]) -> str:
+        return escape[4] or _LETTERS.get(escape[1]) or escape[3] + _ACCENTS[escape[2]]
+
+    field = next((line[2:500] for _, line in lines if line.startswith("T:")), "")
+    text = _ESCAPE.sub(letter, _COMMENT.sub(r"\1", field))
+    return title_from(unicodedata.normalize("NFC", html.unescape(text)))
 
 
 def _read_piece(lines: Lines) -> Piece:

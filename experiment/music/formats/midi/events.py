@@ -29,7 +29,7 @@ class MidiFile(NamedTuple):
 
     tracks: list[list[Event]]
     quarter: int  # ticks in a quarter note
-    separate: bool  # True in type 2, whose tracks are separate pieces
+    kind: int  # 0 has one track, 1 has tracks played together, and 2 has separate pieces
 
 
 def read_events(data: bytes) -> MidiFile:
@@ -54,7 +54,7 @@ def read_events(data: bytes) -> MidiFile:
                 tracks.append(_track_events(body))
             except IndexError:
                 raise InputError(DAMAGED) from None
-    return MidiFile(tracks, quarter, separate=kind == 2)
+    return MidiFile(tracks, quarter, kind)
 
 
 def _chunk_at(data: bytes, place: int) -> tuple[bytes, bytes, int]:

@@ -45,6 +45,7 @@ PLACE, STEP, DIVISIONS = 0, 1, 2  # its last place and step, and the lcm of its 
 COST, RHYTHM_COST, SQUARES = 3, 4, 5  # its sums so far; the last is of its timing errors
 PLAYER, NOISE, DRIFT = 6, 7, 8  # its kind of player, with the variances of onsets and tempo
 TIME, STRETCH, VAR_TIME, COVARIANCE, VAR_STRETCH = range(9, 14)  # the Kalman filter's state
+PATH, MARGIN = 14, 15  # a hash of its steps, and by how much it has beaten other rhythms so far
 
 
 class _Reading(NamedTuple):
@@ -52,6 +53,7 @@ class _Reading(NamedTuple):
     cost: float
     rhythm_cost: float  # for each note
     jitter: float  # the typical distance of an onset from its place, in quarter notes
+    margin: float  # how much more the next best rhythm costs
 
     def is_sure(self, margin: float = 1.0) -> bool:
         return self.rhythm_cost <= margin * UNSURE_COST and self.jitter <= margin * UNSURE_JITTER
@@ -119,9 +121,9 @@ def _at_own_tempo(first: float) -> Floats:
 def _first_column(place: int, player: int, jitter: float, cost: float) -> Floats:
     division = _division(place)
     rhythm = DIVISION_COSTS[division] + _first_use_costs()[division]
-    column = np.zeros(VAR_STRETCH + 1)
+    column = np.zeros(MARGIN + 1)
     column[[PLACE, DIVISIONS, COST, RHYTHM_COST]] = place, division, cost + rhythm, rhythm
-    column[[PLAYER, NOISE]] = player, jitter**2
+    column[[PLAYER, NOISE, MARGIN]] = player, jitter**2, np.inf
     return column
 
 
@@ -130,13 +132,19 @@ def _search(times: list[float], beam: Floats, width: int) -> _Reading:
     for time in times[1:]:
         parents, beam = _extended(beam, time, width)
         history.append((parents, beam[PLACE].copy()))
-    column = int(beam[COST].argmin())
-    cost, rhythm_cost, squares = beam[[COST, RHYTHM_COST, SQUARES], column]
-    places = []
+    columns, backwards = np.arange(beam.shape[1]), []
     for parents, all_places in reversed(history):
-        places.append(int(all_places[column]))
-        column = parents[column]
-    return _Reading(places[::-1], cost, rhythm_cost / len(times), (squares / len(times)) ** 0.5)
+        backwards.append(all_places[columns].astype(int))
+        columns = parents[columns]
+    places, best = np.array(backwards[::-1]), int(beam[COST].argmin())
+    cost, rhythm_cost, squares, margin = beam[[COST, RHYTHM_COST, SQUARES, MARGIN], best]
+    steps = np.diff(places, axis=0)
+    same = [(steps == factor * steps[:, [best]]).all(axis=0) for factor in (0.5, 1, 2)]
+    margin = (beam[COST, ~np.any(same, axis=0)] - cost).min(initial=margin)
+    count = len(times)
+    return _Reading(
+        places[:, best].tolist(), cost, rhythm_cost / count, (squares / count) ** 0.5, margin
+    )
 
 
 def _extended(beam: Floats, time: float, width: int) -> tuple[Columns, Floats]:
@@ -153,7 +161,11 @@ def _extended(beam: Floats, time: float, width: int) -> tuple[Columns, Floats]:
     # Of readings that agree on the tempo, the place in the beat and the player, keep the cheapest.
     alike = np.rint(60 * np.log(new[STRETCH, best])) * GRID + new[PLACE, best] % GRID
     alike = (alike * GRID + new[DIVISIONS, best]) * len(JITTERS) * len(DRIFTS) + new[PLAYER, best]
-    kept = best[np.sort(np.unique(alike, return_index=True)[1])[:width]]
+    _, firsts, groups = np.unique(alike, return_index=True, return_inverse=True)
+    winners = best[firsts[groups]]
+    other = new[PATH, best] != new[PATH, winners]
+    np.minimum.at(new[MARGIN], winners[other], (rank[best] - rank[winners])[other])
+    kept = best[np.sort(firsts)[:width]]
     return parents[kept], new[:, kept]
 
 
@@ -166,6 +178,7 @@ def _add_step(beam: Floats, steps: Columns) -> None:
     cost += CHANGE_COST * (steps != beam[STEP])
     beam[[COST, RHYTHM_COST]] += cost
     beam[PLACE] += steps
+    beam[PATH] = (beam[PATH] * 1009 + steps) % 2**40
     beam[STEP], beam[DIVISIONS] = steps, now_used
 
 

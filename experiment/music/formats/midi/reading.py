@@ -12,6 +12,7 @@ from experiment.music.formats.midi import events
 from experiment.music.formats.midi.events import META, NOTE_OFF, NOTE_ON, Event
 from experiment.music.formats.midi.instruments import DRUM_CHANNEL, Instruments
 from experiment.music.formats.midi.timing import written_rhythm
+from experiment.music.naming import title_from
 from experiment.music.piece import Bar, Part, Piece, Signature, Span
 from experiment.words import counted
 
@@ -45,8 +46,8 @@ class _Press:
 def _read_piece(data: bytes) -> Piece:
     file = events.read_events(data)
     numbered = list(enumerate(file.tracks, start=1))
-    parts = []
-    for sequence in [[each] for each in numbered] if file.separate else [numbered]:
+    parts, separate = [], file.kind == 2
+    for sequence in [[each] for each in numbered] if separate else [numbered]:
         tracks = [track for _, track in sequence]
         instruments, bars, common = Instruments(tracks), _bars(tracks), _signature(tracks)
         for number, track in sequence:
@@ -55,7 +56,14 @@ def _read_piece(data: bytes) -> Piece:
                 parts.append(part)
     for number, part in enumerate((part for part in parts if not part.drums), start=1):
         part.address["part"] = number
-    return Piece(parts, file.quarter, file.separate, written_rhythm)
+    return Piece(parts, file.quarter, separate, written_rhythm, _title(file, parts))
+
+
+def _title(file: events.MidiFile, parts: list[Part]) -> str:
+    """The first track's name, unless that track is one instrument's among others."""
+    names = _metas(file.tracks[:1], events.TRACK_NAME)
+    is_instrument = file.kind != 0 and any(part.address["track"] == 1 for part in parts)
+    return title_from(decode(names[0][1])) if names and not is_instrument else ""
 
 
 def _metas(tracks: list[list[Event]], wanted: int) -> list[tuple[int, bytes]]:

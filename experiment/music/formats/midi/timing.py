@@ -13,7 +13,7 @@ MOSTLY = 0.7  # share of exact onsets in a file that a program wrote, with a few
 SLIP = 0.06  # quarter notes by which such a note is taken back to its place
 
 
-def written_rhythm(line: list[Span], quarter: int) -> Rhythm:
+def written_rhythm(line: list[Span], quarter: int, metre: tuple[int, int]) -> Rhythm:
     """The notes that a line of key presses stands for, in quarter notes and without overlap."""
     starts = [span.start for span in line]
     held = [span.end - span.start for span in line]
