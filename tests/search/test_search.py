@@ -11,6 +11,7 @@ from hypothesis import given, settings
 
 import experiment
 from experiment import Collection, InputError, Melody, OutOfRange, write_midi
+from experiment.measures.alignment import ranking
 from experiment.measures.model import Equation, Model
 from experiment.music.formats.note_names import parse_melody
 from experiment.search import parsing
@@ -67,6 +68,17 @@ def test_a_distant_variant_is_raised_by_a_near_one_but_stays_below_it():
     assert hits[0] == ("near", experiment.compare(tune, near).similarity)
     assert hits[1].name == "far"
     assert hits[1].score > experiment.compare(tune, far).similarity
+
+
+def test_a_large_collection_lowers_tunes_of_stock_figures_but_not_a_copy(monkeypatch):
+    monkeypatch.setattr(ranking, "FEWEST_FOR_STOCK", 50)
+    monkeypatch.setattr(ranking, "PULL", 0)
+    stock, rare = "G4 F4 G4 A4 F4 E4 D4 D4", "G4 F4 B4 A4 F4 E4 D4 C4"
+    tunes = {f"stock {n}": stock for n in range(50)} | {"rare": rare, "copy": PRINTED}
+    scores = dict(Collection.of(tunes).search(PRINTED, top=52))
+    assert scores["stock 0"] < experiment.compare(PRINTED, stock).similarity
+    assert scores["rare"] > experiment.compare(PRINTED, rare).similarity
+    assert scores["copy"] == 1
 
 
 def test_tunes_far_longer_than_the_query_are_not_raised():

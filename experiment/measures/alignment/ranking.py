@@ -13,6 +13,7 @@ from experiment.measures.alignment.features import (
     GAP,
     INTERVAL,
     LENGTH,
+    NEXT_RATIO,
     RATIO,
     STEP,
     features_of,
@@ -33,6 +34,8 @@ LINKS = 6  # hits that may raise others
 PULL = 0.65  # how far
 COPY = 0.98  # a hit this close to the query can add nothing to it
 LONGEST = 4  # times the query; longer tunes are no variants of it, and slow to chain
+STOCK = 0.04  # how much more a tune's differences count, for each unit of commonness
+FEWEST_FOR_STOCK = 1000  # tunes; a smaller collection does not show which figures are common
 THREADS = 2
 
 
@@ -49,7 +52,7 @@ def rank(query: Melody, tunes: Tunes, top: int) -> Floats:
         shortlist = Candidates(tunes, numbers)
         excerpt = threads.submit(shortlist.excerpt, ours)
         sides = threads.map(lambda side: shortlist.covered(ours, of_query=side), (True, False))
-        coverage = shortlist.mutual(ours, *sides)
+        coverage = _against_stock(shortlist.mutual(ours, *sides), tunes, numbers)
         alike = tunes.counts[numbers] <= LONGEST * len(query)
         coverage[alike] = _reranked(tunes, numbers[alike], coverage[alike], threads)
     scores = np.full(len(tunes), np.nan)
@@ -63,8 +66,30 @@ def _reranked(tunes: Tunes, numbers: Integers, coverage: Floats, threads: Execut
 
     def through(link: int) -> Floats:
         onwards = group.coverage(features_of_one(tunes, numbers[link]))
+        onwards = _against_stock(onwards, tunes, numbers[best])
         return np.asarray(np.minimum(coverage[link], onwards))
 
     for chain in threads.map(through, best[coverage[best] < COPY][:LINKS]):
         chains[best] = np.maximum(chains[best], chain)
     return np.round(coverage + PULL * (chains - coverage), 5)
+
+
+def _against_stock(coverage: Floats, tunes: Tunes, numbers: Integers) -> Floats:
+    """Lowers tunes that are made of stock figures, as they resemble every query a little."""
+    if len(tunes) < FEWEST_FOR_STOCK:
+        return coverage
+    weights = 1 + STOCK * tunes.derived(_commonness)[numbers]
+    return np.round(np.maximum(1 - (1 - coverage) * weights, 0), 5)
+
+
+def _commonness(tunes: Tunes) -> Floats:
+    """The mean log frequency of each tune's figures in the collection, less the mean of all.
+
+    A figure is the intervals into and out of a note, with the ratio of its length to the next.
+    """
+    intervals = tunes.intervals().clip(-15, 15) + 15
+    ratios = np.round(2 * tunes.derived(features_of).whole[:, NEXT_RATIO]).clip(-15, 15) + 15
+    figures = (32 * intervals + np.append(intervals[1:], 15)) * 32 + ratios.astype(int)
+    commonness = np.add.reduceat(np.log(np.bincount(figures)[figures]), tunes.starts[:-1])
+    commonness /= tunes.counts
+    return np.asarray(commonness - commonness.mean())
