@@ -83,11 +83,10 @@ class Units:
             """A jackknife's variance and df. It counts the `floor` once for each group that a
             trial is in, so all but one of those are taken off.
             """
-            if (count := members.shape[0]) < 2:
+            if members.shape[0] < 2:
                 return floor, 1e6
-            shares = members @ noise / by_trials
-            times = np.sum(shares / np.maximum(1 - shares, 0.5), axis=0) * (1 - 1 / count)
-            df = np.maximum(effective_count(shares) - 1, 1)
+            times = members.nnz / members.shape[1]
+            df = np.maximum(effective_count(members @ noise / by_trials) - 1, 1)
             return floor + np.maximum(spread(members) - times * floor, 0), df
 
         by_sets = by_trials

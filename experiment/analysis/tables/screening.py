@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from experiment.analysis.stats.least_squares import Bools, Floats, Ints
+from experiment.analysis.stats.sample import first_of_each
 from experiment.analysis.tables import cells
 from experiment.analysis.tables.layouts import Layout
 from experiment.analysis.tables.table import Column, Table
@@ -16,6 +17,7 @@ from experiment.design.quality import FLAGS
 from experiment.errors import InputError
 from experiment.files.rows import cell_text, column_key
 from experiment.music.reading import is_melody_file, load_melody
+from experiment.words import counted, listed
 
 ORIGIN = ("source", "study", "study_version")
 TRIAL_TYPES = ("main", "practice", "check", "repeat")
@@ -154,12 +156,18 @@ def check_origin(table: Table, pool: bool) -> None:
         values = table.read(name, str.casefold)
         never = name == "source" and "simulated" in values
         if never or not pool:
+            texts, codes = table[name]
+            people = np.bincount(codes[first_of_each(table.groups([name, "participant"]))])
+            most = np.argsort(-people, kind="stable").tolist()
+            sizes = [
+                f" ({counted(int(n), 'participant')})" * table.has("participant") for n in people
+            ]
+            mixed = [f'"{texts[n][:40]}"{sizes[n]}' for n in most[:4]] + ["more"] * (len(most) > 4)
             raise table.fault(
                 int((values != values[0]).argmax()),
                 name,
-                f"The table mixes {_some(table[name].texts)}. Choose one"
-                + ("." if never else ", or pool them."),
-                only=f"{name}={table[name].texts[-1][:40]}",
+                f"The table mixes {listed(mixed)}. Choose one{'' if never else ', or pool them'}.",
+                only=f"{name}={texts[most[0]][:40]}",
                 **({} if never else {"pool": ""}),
             )
 

@@ -90,7 +90,8 @@ def test_mixed_origins_need_a_choice(column, table):
     path = table(people({column: 1}, {column: 1}, {column: 2, "participant": "P001"}))
     with pytest.raises(InputError, match=f"row 98, column {column}: .*or pool them") as caught:
         read_ratings(path)
-    assert caught.value.settings == {"only": f"{column}=2", "pool": ""}
+    assert caught.value.settings == {"only": f"{column}=1", "pool": ""}
+    assert '"1" (2 participants) and "2" (1 participant)' in str(caught.value)
     chosen = read_ratings(path, only={column: "1"})
     assert (chosen.participants.n, chosen.left_out) == (2, {"not chosen by --only": 48})
     assert read_ratings(path, pool=True).ids == ["1/P001", "1/P002", "2/P001"]
