@@ -18,11 +18,12 @@ from .measures.measure import Result as Result
 from .measures.measures import load_model as load_model
 from .measures.pair import OutOfRange as OutOfRange
 from .measures.table import MEASURES as MEASURES
-from .music.formats.midi.messages import write_midi as write_midi
+from .music.formats.midi.writing import write_midi as write_midi
 from .music.formats.note_names import format_melody as format_melody
 from .music.key import Key as Key
 from .music.melody import Melody as Melody
 from .music.melody import Note as Note
+from .music.reading import list_tunes as list_tunes
 from .music.reading import list_voices as list_voices
 from .music.reading import load_melody as load_melody
 from .music.reading import melody_from_bytes as melody_from_bytes

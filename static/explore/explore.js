@@ -120,11 +120,11 @@ function dropFile(field) {
 
 /**
  * @param {string} field
- * @param {{notes: string, name?: string, key?: string}} melody
+ * @param {{notes: string, name?: string}} melody
  */
-function fill(field, { notes, name = "", key = "" }) {
+function fill(field, { notes, name = "" }) {
   dropFile(field);
-  setFields({ [field]: notes, [`${field}_name`]: name, [`${field}_key`]: key });
+  setFields({ [field]: notes, [`${field}_name`]: name, [`${field}_key`]: "" });
 }
 
 /** @param {HTMLInputElement} chooser */
@@ -182,7 +182,7 @@ form.addEventListener("change", ({ target }) => {
 });
 
 document.addEventListener("click", ({ target }) => {
-  const { remove, compare, name, key } = (target instanceof Element && target.closest("button")?.dataset) || {};
+  const { remove, compare, name } = (target instanceof Element && target.closest("button")?.dataset) || {};
   if (remove) {
     dropFile(remove);
     all(`[data-uploads=${remove}]`)[0].focus();
@@ -191,7 +191,7 @@ document.addEventListener("click", ({ target }) => {
     }
     submit(true);
   } else if (compare) {
-    fill("comparison", { notes: compare, name, key });
+    fill("comparison", { notes: compare, name });
     control("task").value = "compare";
     submit(true);
     scrollTo(0, 0);

@@ -8,6 +8,7 @@ from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 
 from experiment.measures.model import PUBLISHED
+from experiment.music.formats.note_names import parse_melody
 from tests.support.browsers import axe_violations
 from tests.support.experimenter import password_of, sign_in
 from tests.support.server import wait_until
@@ -76,7 +77,7 @@ def test_an_experimenter_compares_typed_and_uploaded_melodies(page):
     assert axe_violations(page) == []
     page.get_by_label("Voice of the comparison").select_option(index=2)
     expect(answered(page)).to_contain_text("Does not apply")
-    expect(comparison).to_have_value(TWINKLE)
+    assert parse_melody(comparison.input_value()) == parse_melody(TWINKLE)
     page.reload()
     expect(answered(page)).to_contain_text("Comparison: duet.mid")
 

@@ -125,15 +125,18 @@ def test_a_files_voices_are_offered_by_name(explorer):
     _, (flute, label), _ = refused["menus"]["comparison_voice"]
     assert "Flûte" in label
     chosen = explorer.ask(comparison_file=upload("duet.abc", duet), comparison_voice=flute)
-    assert chosen.json["notes"]["comparison"] == VARIANT
+    assert parse_melody(chosen.json["notes"]["comparison"]) == parse_melody(VARIANT)
 
 
 def test_a_tune_is_chosen_from_a_book_and_keeps_its_key(explorer):
-    book = b"X:1\nK:C\nCDEF|\n\nX:7\nM:3/4\nL:1/4\nK:Ddor\nA,|D2E|F3|\n"
+    book = b"X:1\nK:C\nCDEF|\n\nX:7\nT:Air\nM:3/4\nL:1/4\nK:Ddor\nA,|D2E|F3|\n"
     refused = explorer.ask(standard_file=upload("book.abc", book)).json
-    assert refused["menus"]["standard_tune"] == [["1", "Tune 1"], ["7", "Tune 7"]]
+    assert refused["menus"]["standard_tune"] == [["1", "1. Untitled"], ["7", "7. Air"]]
     text = words(explorer.ask(standard_file=upload("book.abc", book), standard_tune="7"))
-    assert "Standard: book.abc#7 4 notes, D dorian Comparison 8 notes, C major (estimated)" in text
+    assert (
+        "Standard: book.abc#7 Air , 4 notes, D dorian Comparison 8 notes, C major (estimated)"
+        in text
+    )
 
 
 def test_a_pickup_can_be_stated_for_a_file(explorer):

@@ -169,7 +169,8 @@ def _shown(melody: Melody, marked: Sequence[int] = (), passage: range | None = N
         alt += f" Differing notes: {', '.join(str(n + 1) for n in marked[:MOST_SPOKEN])}."
     sound, is_whole = sound_notes(part)
     return {
-        "notes": format_melody(melody),
+        "notes": format_melody(melody, barred=True),
+        "title": melody.title,
         "length": len(melody),
         "key": str(melody.home_key),
         "estimated": melody.home_key.estimated,

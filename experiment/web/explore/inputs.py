@@ -12,10 +12,9 @@ from experiment.measures.measure import Measure
 from experiment.measures.measures import load_measure, model_from_json
 from experiment.measures.table import MEASURES, RECOMMENDED
 from experiment.music.formats.note_names import parse_melody
-from experiment.music.formats.table import format_of
 from experiment.music.key import Key
 from experiment.music.melody import Melody
-from experiment.music.reading import list_voices, melody_from_bytes, read_limited
+from experiment.music.reading import list_tunes, list_voices, melody_from_bytes, read_limited
 from experiment.music.voices import VoiceNeeded
 
 MAX_UPLOAD_BYTES = 50_000_000
@@ -93,9 +92,11 @@ class Given(BaseModel):
 
     def _tunes(self) -> Menu:
         with suppress(InputError):
-            if self.file and (kind := format_of(self.file.name)):
-                numbers = kind.tunes(read_limited(self.file.path))
-                return [(n, f"Tune {n}") for n in numbers] if len(numbers) > 1 else []
+            if (
+                self.file
+                and len(tunes := list_tunes(read_limited(self.file.path), self.file.name)) > 1
+            ):
+                return [(number, f"{number}. {title or 'Untitled'}") for number, title in tunes]
         return []
 
     def _from_file(self, file: Upload) -> Melody:
