@@ -2,7 +2,9 @@
 
 python -m tests.benchmarks.played_rhythm TUNES_FOLDER [TUNES] [SEED]
 
-The folder holds essen.zip and dutch.zip. Each file says 120 quarter notes a minute.
+The folder holds essen.zip and dutch.zip. Each file says 120 quarter notes a minute. "Silent" is
+the share of wrong readings that have no warning, and "alarms" that of right ones that have one.
+Doubled or halved note values count as neither.
 """
 
 import random
@@ -72,28 +74,37 @@ def tunes_in(folder, count, rng):
     return tunes
 
 
+def report(label, tunes, player, rng):
+    files = [performance(tune, rng, *player) for tune in tunes]
+    start = time.process_time()
+    readings = [melody for data in files for _, melody in read_tunes(data, "played.mid")]
+    each = 1000 * (time.process_time() - start) / len(tunes)
+    pairs = [pair for pair in zip(tunes, readings, strict=True) if isinstance(pair[1], Melody)]
+    right = [(tune, read) for tune, read in pairs if steps(tune) == steps(read)]
+    wrong = [r for tune, r in pairs if steps(tune) not in (steps(r, f) for f in (0.5, 1, 2))]
+    lengths = [
+        abs(a.duration - b.duration) < 1e-4
+        for tune, read in right
+        for a, b in zip(tune.notes, read.notes, strict=True)
+    ]
+    silent = f"{sum(not read.warnings for read in wrong)}/{len(wrong)}"
+    alarms = f"{sum(bool(read.warnings) for _, read in right)}/{len(right)}"
+    print(
+        f"{label:<34}{len(right) / len(tunes):6.1%}{(len(pairs) - len(wrong)) / len(tunes):12.1%}"
+        f"{sum(lengths) / max(len(lengths), 1):9.1%}{silent:>9}{alarms:>9}{each:8.0f}"
+    )
+
+
 def main(folder, count=150, seed=1):
     rng = random.Random(int(seed))
     tunes = tunes_in(Path(folder), int(count), rng)
-    print(f"{len(tunes)} tunes{'right':>31}{'or doubled':>12}{'lengths':>9}{'warned':>8}  CPU ms")
+    print(f"{len(tunes)} tunes{'right':>31}  or doubled  lengths   silent   alarms  CPU ms")
     for label, player in PLAYERS.items():
-        files = [performance(tune, rng, *player) for tune in tunes]
-        start = time.process_time()
-        readings = [melody for data in files for _, melody in read_tunes(data, "played.mid")]
-        each = 1000 * (time.process_time() - start) / len(tunes)
-        pairs = [pair for pair in zip(tunes, readings, strict=True) if isinstance(pair[1], Melody)]
-        right = [(tune, read) for tune, read in pairs if steps(tune) == steps(read)]
-        scaled = sum(steps(tune) in (steps(r, f) for f in (0.5, 1, 2)) for tune, r in pairs)
-        lengths = [
-            abs(a.duration - b.duration) < 1e-4
-            for tune, read in right
-            for a, b in zip(tune.notes, read.notes, strict=True)
-        ]
-        print(
-            f"{label:<34}{len(right) / len(tunes):6.1%}{scaled / len(tunes):12.1%}"
-            f"{sum(lengths) / len(lengths):9.1%}"
-            f"{sum(bool(read.warnings) for _, read in pairs) / len(tunes):8.1%}{each:8.0f}"
-        )
+        report(label, tunes, player, rng)
+    for style, change in ("swung", swung), ("triplets", in_triplets):
+        if changed := [tune for tune in map(change, tunes) if tune]:
+            report(f"{style}, to the click", changed, (0.02, None, 0), rng)
+            report(f"{style}, own tempo of 90 to 150", changed, (0.02, (90, 150), 0), rng)
 
 
 if __name__ == "__main__":

@@ -228,3 +228,24 @@ def test_verovio_reads_back_the_rhythm_that_was_written(reader, events, metre):
 def test_every_note_of_any_melody_is_drawn_in_order(events, metre, key):
     names = [note.get("id") for note in drawn(staff_svg(melody_of(events, metre), key), "note")]
     assert [n for n in names if n.endswith("-0")] == [f"note{i}-0" for i in range(len(events))]
+
+
+@pytest.mark.parametrize(
+    ("notes", "beams"),
+    [
+        ("E4 B4 B4 A4 B4:1 E4 B4", [4, 2]),
+        ("2/2 E4 B4 B4 A4 B4 A4 E4 B4", [4, 4]),
+        ("E4:1 B4 A4 B4 A4 E4:1", [2, 2]),  # never over the middle of the bar
+        ("E4 B4 B4 A4:0.25 G4:0.25 E4:1/3 F4:1/3 G4:1/3 A4 B4", [2, 3, 3, 2]),
+        ("3/4 E4 B4 B4 A4 B4 A4", [2, 2, 2]),
+        ("6/8 E4 B4 B4 A4 B4 A4", [3, 3]),
+    ],
+)
+def test_eighths_are_beamed_as_musicians_beam_them(notes, beams):
+    mei = ElementTree.fromstring(write_mei(parse_melody(notes)))
+    assert [len(beam) for beam in mei.iterfind(".//{*}beam")] == beams
+
+
+def test_a_long_tune_fills_a_laptops_card():
+    svg = ElementTree.fromstring(staff_svg(parse_melody("E4 B4 B4 A4 " * 24)))
+    assert 1000 <= int(svg.get("width").removesuffix("px")) <= 1075

@@ -27,7 +27,7 @@ _EVENT = re.compile(
 )
 _LENGTH = re.compile(r"\d{1,8}/[1-9]\d{0,4}|\d{0,4}[.,]?\d{1,17}", re.ASCII)
 _METRE = re.compile(r"([1-9]\d?)/(1|2|4|8|16|32)", re.ASCII)
-_KEY = re.compile(rf"((?:\d+/\d+[ ,;]+)?)({KEY_PATTERN})\b:?", re.IGNORECASE | re.ASCII)
+_KEY = re.compile(rf"((?:\d+/\d+[ ,;]+)?)({KEY_PATTERN})\b[:,]?", re.IGNORECASE | re.ASCII)
 _BAR_LINE = re.compile(r"(:{0,2}\[?\|\]?:{0,2}|::)")
 _WORD = re.compile(r"~|(?:[^\s~;,]|,(?=\d))+")
 _ENDING = re.compile(r"\[?\d\.?")

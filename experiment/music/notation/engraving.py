@@ -23,7 +23,8 @@ MAX_NOTES = 500
 MAX_BARS = 250
 BARS_AROUND = 2  # on each side of a passage
 
-_SCALE, _WIDE_SCALE = 40, 52  # percent
+# The size in percent and the room between notes, for a narrow picture and for a wide one.
+_COMPACT, _ROOMY = (40, 0.35), (52, 0.44)
 _OPTIONS = {
     "inputFrom": "mei",
     "pageHeight": 60_000,
@@ -32,7 +33,6 @@ _OPTIONS = {
     "footer": "none",
     **{f"pageMargin{side}": 15 for side in ("Top", "Bottom", "Right")},
     "spacingSystem": 4,
-    "spacingLinear": 0.35,
     "spacingNonLinear": 0.5,
     "svgFormatRaw": True,
     "svgRemoveXlink": True,
@@ -118,8 +118,9 @@ def _opening(melody: Melody, indices: range) -> Melody:
 
 @lru_cache(maxsize=256)
 def _engrave(mei: str, width: int, margin: int) -> str:
-    scale = _WIDE_SCALE if width >= WIDE else _SCALE
-    options = {"scale": scale, "pageWidth": width * 100 // scale, "pageMarginLeft": margin}
+    scale, spacing = _ROOMY if width >= WIDE else _COMPACT
+    options = {"scale": scale, "spacingLinear": spacing}
+    options |= {"pageWidth": width * 100 // scale, "pageMarginLeft": margin}
     svg = _render(mei, options | {"adjustPageWidth": True})
     if svg.count('class="system"') > 1:  # only at full width are the lines justified
         svg = _render(mei, options | {"adjustPageWidth": False})
@@ -131,7 +132,7 @@ def _engrave(mei: str, width: int, margin: int) -> str:
     )
 
 
-def _render(mei: str, options: dict[str, int]) -> str:
+def _render(mei: str, options: dict[str, float]) -> str:
     with _ENGRAVING:
         toolkit = _toolkit()
         toolkit.setOptions(options)

@@ -369,3 +369,31 @@ def test_a_damaged_file_gives_a_sound_melody_or_a_message(data, top):
         notes = read(data, "top" if top else None)
         assert all(note.duration > 0 and note.onset >= 0 for note in notes)
         assert all(note.end <= later.onset + 1e-6 for note, later in pairwise(notes))
+
+
+def performed(lengths, stretch, signature=(4, 4)):
+    rng, notes, time = random.Random(1), [], 4.0
+    for length in lengths:
+        notes.append((60 + len(notes) % 5, time + rng.gauss(0, 0.02), 0.9 * length * stretch))
+        time += length * stretch
+    return melody_from_midi(midi([metre(0, *signature), *played(notes)]), "a.mid")
+
+
+@pytest.mark.parametrize("stretch", [1, 1.13])
+def test_swung_eighths_are_read_as_triplets(stretch):
+    lengths = [2 / 3, 1 / 3, 2 / 3, 1 / 3, 1, 2 / 3, 1 / 3, 1, 1, 2] * 3
+    melody = performed(lengths, stretch)
+    assert [note.duration for note in melody.notes] == pytest.approx(lengths)
+    assert not melody.warnings
+
+
+def test_groups_of_three_without_a_click_are_doubted_unless_the_metre_has_them():
+    lengths = [0.75, 0.25, 0.5, 1, 0.5, 0.5, 0.5, 0.5, 1.5] * 4
+    assert "triplets" in performed(lengths, 1.13).warnings[0]
+    assert not performed(lengths, 1.13, (6, 8)).warnings
+
+
+def test_an_onset_between_two_places_is_doubted():
+    plain = [1, 0.5, 0.5, 0.75, 0.25, 1] * 2
+    assert not performed([*plain, 0.75, 0.25, 1, 2], 1).warnings
+    assert "almost as well" in performed([*plain, 0.625, 0.375, 1, 2], 1).warnings[0]

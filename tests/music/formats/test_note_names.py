@@ -1,3 +1,4 @@
+import random
 from contextlib import suppress
 
 import pytest
@@ -93,3 +94,58 @@ def test_bars_that_do_not_add_up_are_read_as_typed_and_named():
     melody = parse_melody("3/4 C4:3 | D4:2 | E4:3 | F4:3.5")
     assert [note.onset for note in melody.notes] == [0, 3, 5, 8]
     assert "bar 2 has 2 and bar 4 has 3.5" in melody.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["E dorian 3/4 E4 F#4", "3/4 e dorian E4 F#4", "E Dorian: 3/4 | E4 F#4", "Edor,3/4,E4,F#4"],
+)
+def test_a_key_may_come_first(text):
+    melody = parse_melody(text)
+    assert melody == parse_melody("3/4 E4 F#4")
+    assert (str(melody.home_key), melody.home_key.estimated) == ("E dorian", False)
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("|: C4:2 D4:2 :|", "C4:2 D4:2"),
+        ("[| C4:4:||:D4:4 :: E4:4 :|: F4:4 || G4:4 |]", "C4:4 D4:4 E4:4 F4:4 G4:4"),
+        ("|: G4:1 | C5:3 :| |: A4:1 | D5:4 | E5:3 :|", "r:3 G4:1 C5:3 A4:1 D5:4 E5:3"),
+        ("A4:1~ A4:2 A4~|A4 ~ A4~A4", "r A4:3 A4:2"),
+    ],
+)
+def test_repeat_signs_are_bar_lines_and_ties_join_notes(text, plain):
+    melody = parse_melody(text)
+    assert (format_melody(melody), melody.warnings) == (plain, ())
+
+
+@pytest.mark.parametrize(
+    "text", ["A4~ B4", "A4~ r A4", "A4 r~ A4", "~ A4", "A4:1~", "A4- A4", "A4:1- A4"]
+)
+def test_a_faulty_tie_is_called_a_tie(text):
+    with pytest.raises(InputError, match="tie"):
+        parse_melody(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "E dorian D4:1 | E4:3 B4:1~ | B4:4~ | B4:1 r:3 | r:1 C#5:1/3",
+        "Bb harmonic minor 6/8 r:1 Bb4:2 | A4",
+        "3/4 r:2 D4",
+    ],
+)
+def test_barred_text_comes_back_as_it_was_typed(text):
+    assert format_melody(parse_melody(text), barred=True) == text
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_barred_text_reads_back_as_the_same_melody(seed):
+    rng = random.Random(seed)
+    lengths = ["1/3", "0.25", "1", "1.5", "2/7", "9"]
+    words = [f"{rng.choice(['r', 'C4', 'C4', 'Gb4'])}:{rng.choice(lengths)}" for _ in range(12)]
+    melody = parse_melody(" ".join([rng.choice(["A lydian", ""]), "5/8", *words, "D4"]))
+    again = parse_melody(format_melody(melody, barred=True))
+    assert (again, again.names, again.key) == (melody, melody.names, melody.key)
+    assert not again.warnings

@@ -212,6 +212,21 @@ def test_a_preset_of_c_major_yields_to_notes_in_another_key():
     assert (str(key), key.estimated) == ("D major", True)
 
 
+@pytest.mark.parametrize(
+    ("notes", "key", "estimated"),
+    [
+        ("F4 A4 C5 Bb4 A4 F4 G4 B4 C5 B4 C5 A4 F4 G4 F4", "F major", True),  # it visits C major
+        ("F4 A4 C5 D5 C5 A4 G4 F4", "F major", True),
+        ("C4 E4 G4 F4 E4 F4 D4 C4 F#4 G4 C4", "C major", False),
+        ("C4 E4 G4 F4 D4 G4 B4 D5 G4", "C major", False),  # it stops on the dominant
+    ],
+)
+def test_a_bare_signature_yields_to_a_key_that_fits_better(notes, key, estimated):
+    pitches = [(n[0], n.count("#") - n.count("b"), n[-1]) for n in notes.split()]
+    found = melody_from_bytes(xml_score([xml_note(p, 4) for p in pitches]), "a.xml").home_key
+    assert (str(found), found.estimated) == (key, estimated)
+
+
 CONTAINER = b'<container><rootfiles><rootfile full-path="s.xml"/></rootfiles></container>'
 REFUSALS = [
     ("a.xml", b'<!DOCTYPE s [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><s>&b;</s>', "entities"),

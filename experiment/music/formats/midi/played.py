@@ -3,7 +3,8 @@
 A reading gives each onset a place on a grid of 24 to the quarter note. Its cost is how unusual
 that rhythm is, plus how far the onsets lie from where a Kalman filter of the beat expects them.
 A beam search finds the cheapest reading as played to the file's click and, if that one is poor,
-as played at a tempo of the player's own. Costs are negative log probabilities.
+as played at a tempo of the player's own. Costs are negative log probabilities. A reading is
+unsure if another rhythm costs nearly as little.
 """
 
 from functools import cache
@@ -18,9 +19,14 @@ from numpy.typing import NDArray
 from experiment.music.piece import Rhythm
 
 GRID = 24  # places in a quarter note
-# The cost of dividing a quarter note into so many parts.
-DIVISION_COSTS = {1: 0.0, 2: 0.7, 4: 2.0, 3: 1.9, 6: 4.5, 8: 4.5, 12: 11.0, 24: 16.0}
-FIRST_USE_COSTS = {4: 0.7, 3: 5.0, 8: 4.0}  # of the tune's first sixteenth, triplet and 32nd
+STRAIGHT, SWUNG = STYLES = 0, 1  # whether a tune usually divides its quarter notes in two or three
+# In each style, the cost of dividing a quarter note into so many parts, and of first doing so.
+DIVISION_COSTS = (
+    {1: 0.0, 2: 0.7, 4: 2.0, 3: 1.9, 6: 4.5, 8: 4.5, 12: 11.0, 24: 16.0},
+    {1: 0.0, 3: 0.6, 2: 2.0, 6: 2.6, 4: 4.5, 8: 8.0, 12: 11.0, 24: 16.0},
+)
+FIRST_USE_COSTS = ({4: 0.7, 3: 5.0, 8: 4.0}, {3: 5.0, 2: 2.0, 4: 3.0, 8: 4.0})
+FIRST_PLACES = ((0, 12, 18), (0, 16))  # in the beat, where a tune of each style may start
 SYNCOPATION_COST = 1.5  # for a beat whose first note is off the beat
 UNFINISHED_COST = 2.5  # for a beat that stops after its first third or quarter
 ODD_STEP_COST = 3.0  # for a step that is no note value, such as 5/8
@@ -34,8 +40,9 @@ LAG = 0.05  # quarter notes: how far ahead of the click or behind it a player ty
 BEAM = 60  # readings kept for the click, and four times as many for a free tempo
 FEWEST_FOR_TEMPO = 5  # notes
 CLICK_ADVANTAGE = 0.35  # for each note: simpler rhythms at another tempo are no reason to leave it
-UNSURE_COST = 2.6  # a mean cost of rhythm above this, or jitter above the next, gets a warning
-UNSURE_JITTER = 0.07
+PLAIN_COST, PLAIN_JITTER = 1.7, 0.045  # a reading to the click within these is not questioned
+UNSURE_COST, UNSURE_JITTER = 2.6, 0.09  # a reading beyond either gets a warning
+UNSURE_MARGIN = 2.5  # and so does one that is not 12 times as likely as the next best
 
 Floats = NDArray[np.floating[Any]]
 Columns = NDArray[np.intp]
@@ -45,7 +52,8 @@ PLACE, STEP, DIVISIONS = 0, 1, 2  # its last place and step, and the lcm of its 
 COST, RHYTHM_COST, SQUARES = 3, 4, 5  # its sums so far; the last is of its timing errors
 PLAYER, NOISE, DRIFT = 6, 7, 8  # its kind of player, with the variances of onsets and tempo
 TIME, STRETCH, VAR_TIME, COVARIANCE, VAR_STRETCH = range(9, 14)  # the Kalman filter's state
-PATH, MARGIN = 14, 15  # a hash of its steps, and by how much it has beaten other rhythms so far
+STYLE = 14
+PATH, MARGIN = 15, 16  # a hash of its steps, and by how much it has beaten other rhythms so far
 
 
 class _Reading(NamedTuple):
@@ -55,15 +63,16 @@ class _Reading(NamedTuple):
     jitter: float  # the typical distance of an onset from its place, in quarter notes
     margin: float  # how much more the next best rhythm costs
 
-    def is_sure(self, margin: float = 1.0) -> bool:
-        return self.rhythm_cost <= margin * UNSURE_COST and self.jitter <= margin * UNSURE_JITTER
+    def is_within(self, rhythm_cost: float, jitter: float) -> bool:
+        return self.rhythm_cost <= rhythm_cost and self.jitter <= jitter
 
 
-def transcribe(times: list[float]) -> tuple[list[float], float, Rhythm]:
+def transcribe(times: list[float], metre: tuple[int, int]) -> tuple[list[float], float, Rhythm]:
     """Written onsets, the file's quarter notes in each written one, and the words to say of it."""
-    reading = click = _search(times, _to_click(times[0]), BEAM)
-    if len(times) >= FEWEST_FOR_TEMPO and not click.is_sure(margin=0.65):
-        free = _search(times, _at_own_tempo(times[0]), 4 * BEAM)
+    styles = STYLES if metre[1] <= 4 else (STRAIGHT,)  # 6/8 has its threes in plain eighths
+    reading = click = _search(times, _to_click(times[0], styles), BEAM)
+    if len(times) >= FEWEST_FOR_TEMPO and not click.is_within(PLAIN_COST, PLAIN_JITTER):
+        free = _search(times, _at_own_tempo(times[0], styles), 4 * BEAM)
         if free.cost < click.cost - CLICK_ADVANTAGE * len(times):
             reading = free
     onsets, stretch = [place / GRID for place in reading.places], 1.0
@@ -75,9 +84,28 @@ def transcribe(times: list[float]) -> tuple[list[float], float, Rhythm]:
             f"The notes were played at {1 / stretch:.0%} of the file's tempo, so the beat was "
             "found from them. Check the note values, and state the pickup if there is one."
         )
-    warning = "The playing is too free to be sure of its rhythm. Check the note lengths."
-    warnings = () if reading.is_sure() else (warning,)
+    warnings: tuple[str, ...] = ()
+    if not reading.is_within(UNSURE_COST, UNSURE_JITTER):
+        warnings = ("The playing is too free to be sure of its rhythm. Check the note lengths.",)
+    elif reading is not click and SWUNG in styles and _groups_in_threes(onsets):
+        warnings = (
+            "The notes were read in groups of three, as in 6/8, but they may be triplets or "
+            "swung eighths. Check the note lengths, or set the file's time signature.",
+        )
+    elif reading.margin < UNSURE_MARGIN:
+        warnings = ("Another rhythm fits the playing almost as well. Check the note lengths.",)
     return onsets, stretch, Rhythm([], (remark,), warnings, follows_bars=reading is click)
+
+
+def _groups_in_threes(onsets: list[float]) -> bool:
+    """Whether a beat of three eighths or sixteenths is struck more often than one of 2 or 4."""
+    places = np.rint(np.array(onsets) * GRID).astype(int)
+
+    def filled(beat: int) -> float:
+        return float(np.bincount(places % beat).max() / (np.ptp(places) / beat + 1))
+
+    units = GRID // 2, GRID // 4
+    return any(filled(3 * unit) > max(filled(2 * unit), filled(4 * unit)) for unit in units)
 
 
 def _in_usual_values(onsets: list[float], times: list[float]) -> tuple[list[float], float]:
@@ -92,38 +120,39 @@ def _in_usual_values(onsets: list[float], times: list[float]) -> tuple[list[floa
     return [lead + (onset - onsets[0]) * factor for onset in onsets], stretch / factor
 
 
-def _to_click(first: float) -> Floats:
+def _to_click(first: float, styles: tuple[int, ...]) -> Floats:
     """The readings of the first onset by a player who follows the click, perhaps with a lag."""
     nearest = round(first * GRID)
     columns = []
     for player, jitter in enumerate(JITTERS):
-        for place in range(max(0, nearest - 5), nearest + 6):
+        for style, place in product(styles, range(max(0, nearest - 5), nearest + 6)):
             error, variance = first - place / GRID, LAG**2 + jitter**2
             gain = LAG**2 / variance
-            column = _first_column(place, player, jitter, error**2 / variance / 2)
+            column = _first_column(place, style, player, jitter, error**2 / variance / 2)
             column[[TIME, STRETCH, VAR_TIME]] = place / GRID + gain * error, 1, gain * jitter**2
             columns.append(column)
     return np.array(columns).T
 
 
-def _at_own_tempo(first: float) -> Floats:
+def _at_own_tempo(first: float, styles: tuple[int, ...]) -> Floats:
     """The readings of the first onset by a player with a tempo and a first beat of their own."""
-    columns = []
+    columns, starts = [], [(style, place) for style in styles for place in FIRST_PLACES[style]]
     for player, (jitter, drift) in enumerate(product(JITTERS, DRIFTS)):
-        for stretch, place in product(STRETCHES, (0, 12, 18)):
-            column = _first_column(place, player, jitter, 3 + (drift > 0) + 2 * log2(stretch) ** 2)
+        for stretch, (style, place) in product(STRETCHES, starts):
+            cost = 3 + (drift > 0) + 2 * log2(stretch) ** 2
+            column = _first_column(place, style, player, jitter, cost)
             column[[DRIFT, TIME, STRETCH]] = drift**2, first, stretch
             column[[VAR_TIME, VAR_STRETCH]] = jitter**2, (0.04 * stretch) ** 2
             columns.append(column)
     return np.array(columns).T
 
 
-def _first_column(place: int, player: int, jitter: float, cost: float) -> Floats:
+def _first_column(place: int, style: int, player: int, jitter: float, cost: float) -> Floats:
     division = _division(place)
-    rhythm = DIVISION_COSTS[division] + _first_use_costs()[division]
+    rhythm = DIVISION_COSTS[style][division] + _first_use_costs()[style, division]
     column = np.zeros(MARGIN + 1)
     column[[PLACE, DIVISIONS, COST, RHYTHM_COST]] = place, division, cost + rhythm, rhythm
-    column[[PLAYER, NOISE, MARGIN]] = player, jitter**2, np.inf
+    column[[STYLE, PLAYER, NOISE, MARGIN]] = style, player, jitter**2, np.inf
     return column
 
 
@@ -138,7 +167,7 @@ def _search(times: list[float], beam: Floats, width: int) -> _Reading:
         columns = parents[columns]
     places, best = np.array(backwards[::-1]), int(beam[COST].argmin())
     cost, rhythm_cost, squares, margin = beam[[COST, RHYTHM_COST, SQUARES, MARGIN], best]
-    steps = np.diff(places, axis=0)
+    steps = np.diff(places, axis=0)  # doubled or halved values are the same rhythm
     same = [(steps == factor * steps[:, [best]]).all(axis=0) for factor in (0.5, 1, 2)]
     margin = (beam[COST, ~np.any(same, axis=0)] - cost).min(initial=margin)
     count = len(times)
@@ -156,11 +185,12 @@ def _extended(beam: Floats, time: float, width: int) -> tuple[Columns, Floats]:
     _add_step(new, steps)
     _add_onset(new, time)
     # A first triplet may pay off later, so what it has cost is no reason to drop a reading yet.
-    rank = new[COST] - 0.7 * _first_use_costs()[new[DIVISIONS].astype(int)]
+    rank = new[COST] - 0.7 * _first_use_costs()[tuple(new[[STYLE, DIVISIONS]].astype(int))]
     best = np.argsort(rank)[: 4 * width]
     # Of readings that agree on the tempo, the place in the beat and the player, keep the cheapest.
     alike = np.rint(60 * np.log(new[STRETCH, best])) * GRID + new[PLACE, best] % GRID
     alike = (alike * GRID + new[DIVISIONS, best]) * len(JITTERS) * len(DRIFTS) + new[PLAYER, best]
+    alike = alike * len(STYLES) + new[STYLE, best]
     _, firsts, groups = np.unique(alike, return_index=True, return_inverse=True)
     winners = best[firsts[groups]]
     other = new[PATH, best] != new[PATH, winners]
@@ -173,8 +203,9 @@ def _add_step(beam: Floats, steps: Columns) -> None:
     """Move each reading on by its step, and charge it for the rhythm."""
     start, used = beam[PLACE].astype(int) % GRID, beam[DIVISIONS].astype(int)
     now_used = np.lcm(used, GRID // np.gcd(start + steps, GRID))
-    cost = _step_costs()[start, np.where(steps < 2 * GRID, steps, 2 * GRID + steps % GRID)]
-    cost += _first_use_costs()[now_used] - _first_use_costs()[used]
+    style = beam[STYLE].astype(int)
+    cost = _step_costs()[style, start, np.where(steps < 2 * GRID, steps, 2 * GRID + steps % GRID)]
+    cost += _first_use_costs()[style, now_used] - _first_use_costs()[style, used]
     cost += CHANGE_COST * (steps != beam[STEP])
     beam[[COST, RHYTHM_COST]] += cost
     beam[PLACE] += steps
@@ -207,23 +238,28 @@ def _division(place: int) -> int:
 
 @cache
 def _first_use_costs() -> Floats:
-    """By the lcm of a tune's divisions, what it has paid for using them at all."""
-    kinds = FIRST_USE_COSTS.items()
-    return np.array([sum(c for d, c in kinds if used % d == 0) for used in range(GRID + 1)])
+    """By its style and the lcm of its divisions, what a tune has paid for using them at all."""
+    return np.array(
+        [
+            [sum(c for d, c in costs.items() if used % d == 0) for used in range(GRID + 1)]
+            for costs in FIRST_USE_COSTS
+        ]
+    )
 
 
 @cache
 def _step_costs() -> Floats:
     """The cost of each step from each place in a beat. Steps of over two beats are all alike."""
-    costs = np.zeros((GRID, 3 * GRID))
-    for start, step in product(range(GRID), range(1, 3 * GRID)):
-        end = start + step
+    costs = np.zeros((len(STYLES), GRID, 3 * GRID))
+    for style, start, step in product(STYLES, range(GRID), range(1, 3 * GRID)):
+        end, dividing = start + step, DIVISION_COSTS[style]
         if end < GRID:
-            finer = DIVISION_COSTS[lcm(_division(start), _division(end))]
-            cost = finer - DIVISION_COSTS[_division(start)] + 0.7 * (start > 0)
+            finer = dividing[lcm(_division(start), _division(end))]
+            cost = finer - dividing[_division(start)] + 0.7 * (start > 0)
         else:
-            cost = DIVISION_COSTS[_division(end)] + SYNCOPATION_COST * (end % GRID > 0)
+            cost = dividing[_division(end)] + SYNCOPATION_COST * (end % GRID > 0)
             cost += UNFINISHED_COST * (0 < start < GRID / 2)
         is_note_value = step % 12 == 0 or step in (2, 3, 4, 6, 8, 9, 16, 18, 32)
-        costs[start, step] = cost + ODD_STEP_COST * (not is_note_value)
+        is_note_value |= style == SWUNG and step % 8 == 0
+        costs[style, start, step] = cost + ODD_STEP_COST * (not is_note_value)
     return costs

@@ -23,7 +23,7 @@ def written_rhythm(line: list[Span], quarter: int, metre: tuple[int, int]) -> Rh
     if onsets is None or _at_another_tempo(onsets, lengths or []):
         from experiment.music.formats.midi.played import transcribe  # exact files need no numpy
 
-        onsets, stretch, rhythm = transcribe([start / quarter for start in starts])
+        onsets, stretch, rhythm = transcribe([start / quarter for start in starts], metre)
         lengths = None
     played = [ticks / quarter / stretch for ticks in held]
     durations, remarks = written_lengths(onsets, played, lengths)
