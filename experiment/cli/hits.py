@@ -32,12 +32,14 @@ def write_hits(searches: list[Search], *, passages: bool) -> None:
     write_csv(sys.stdout, columns, (row[: len(columns)] for row in rows))
 
 
-def show_hits(searches: list[Search]) -> None:
+def show_hits(searches: list[Search], titles: dict[str, str]) -> None:
     """Print the hits for people."""
     for query, hits, found in searches:
         click.echo(query)
         for rank, ((name, score), passage) in enumerate(zip(hits, found, strict=True), start=1):
             line = f"{rank:>4}  {score:.3f}  {printable(name)}"
+            if titles[name]:
+                line += f"  {printable(titles[name][:80])}"
             if passage:
                 ours, theirs = in_bars(passage.standard_bars), in_bars(passage.comparison_bars)
                 line += f"  ({theirs}, like {ours} of the query)"

@@ -89,7 +89,12 @@ def compare(
 
     pair = as_pair(
         read_melody(standard, voice, pickup),
-        read_melody(comparison, comparison_voice or voice, comparison_pickup or pickup),
+        read_melody(
+            comparison,
+            comparison_voice or voice,
+            comparison_pickup or pickup,
+            option="--comparison-voice",
+        ),
         key,
         comparison_key,
     )
@@ -169,7 +174,7 @@ def search(
     if searches and as_csv:
         write_hits(searches, passages=passages)
     elif searches:
-        show_hits(searches)
+        show_hits(searches, collection.titles)
     for note in dict.fromkeys(notes):
         click.echo(note, err=True)
     if len(searches) < len(queries):
@@ -225,7 +230,10 @@ def matrix(
     if out:
         write_matrix(out, collection.names, scores)
     if report:
-        MATRIX_REPORT.write(report, matrix_report(collection.names, scores, chosen))
+        labels = [
+            f"{title} ({name})" if title else name for name, title in collection.titles.items()
+        ]
+        MATRIX_REPORT.write(report, matrix_report(labels, scores, chosen))
     for path in filter(None, (out, report)):
         click.echo(f"Wrote {path}: {counted(len(collection), 'tune')}.", err=True)
 

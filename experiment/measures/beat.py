@@ -26,10 +26,14 @@ def beats_of(tunes: Tunes) -> Floats:
     for number in range(len(tunes)):
         onsets = times[tunes.span(number)]
         onsets /= beat_length(onsets)
-        if np.abs(WRITTEN * onsets - np.round(WRITTEN * onsets)).max() > 1e-4:
+        if not _is_written(onsets):
             onsets[:] = _as_written(onsets)
             onsets /= beat_length(onsets)
     return times
+
+
+def _is_written(beats: Floats) -> bool:
+    return bool(np.abs(WRITTEN * beats - np.round(WRITTEN * beats)).max() < 1e-4)
 
 
 def _as_written(beats: Floats) -> Floats:
@@ -42,15 +46,24 @@ def _as_written(beats: Floats) -> Floats:
 
 def is_loosely_same_rhythm(ours: Floats, theirs: Floats) -> bool:
     """Whether two series of onsets from 0 are one rhythm, with swing or late notes in either."""
-    sixteenths = 4 * np.array([ours, theirs])
-    if len(ours) < 4 or np.allclose(sixteenths, sixteenths.round(), rtol=0):
-        return False  # nothing is off the grid, so any difference was written
+    if len(ours) < 4:
+        return False
+    written = all(_is_written(each / beat_length(each)) for each in (ours, theirs))
     theirs = theirs / median_low((theirs[2:] - theirs[:-2]) / (ours[2:] - ours[:-2]))
     theirs -= median_low(theirs - ours)
     lengths = np.pad(np.diff([ours, theirs]), ((0, 0), (1, 1)), "edge")
     room = np.minimum(lengths[:, 1:], lengths[:, :-1]).max(axis=0)
     moved = np.abs(ours - theirs) / room
+    if written and not _is_swing(moved):
+        return False
     return bool(moved.max() < SWING and np.mean(moved < TOLERANCE) >= UNMOVED)
+
+
+def _is_swing(moved: Floats) -> bool:
+    """Whether only inner notes have moved, never two in a row, and each to a triplet."""
+    off = moved > 1e-4
+    isolated = not (off[0] or off[-1] or (off[1:] & off[:-1]).any())
+    return isolated and np.allclose(6 * moved, np.round(6 * moved), atol=1e-4)
 
 
 def beat_length(onsets: Floats) -> float:

@@ -83,7 +83,7 @@ def find_passages(pair: Pair, most: int = MOST_LISTED, *, weak: bool = False) ->
 
 def by_chance(notes: int, other_notes: Integers | int) -> Floats:
     """The score that about 1 in 20 pairs of unrelated tunes of these lengths reaches."""
-    return np.minimum(1 + 0.45 * np.log(notes * np.asarray(other_notes)), ALWAYS_LISTED)
+    return np.asarray(np.minimum(1 + 0.45 * np.log(notes * other_notes), ALWAYS_LISTED))
 
 
 def in_bars(bars: tuple[int, int]) -> str:

@@ -31,7 +31,7 @@ class Tunes:
     fifths: Integers  # each spelling's place on the line of fifths
     counts: Integers  # of notes
     metres: Integers
-    details: NDArray[np.object_]  # its key and its barring, as JSON
+    details: NDArray[np.object_]  # its key, title and barring, as JSON
 
     def __post_init__(self) -> None:
         self.starts: Integers = np.concatenate(([0], np.cumsum(self.counts)))
@@ -85,7 +85,7 @@ class Tunes:
         span = self.span(number)
         columns = (array[span].tolist() for array in (self.pitch, self.onset, self.duration))
         beats, unit = self.metres[number].tolist()
-        *_, first_bar, changes = json.loads(self.details[number])
+        *_, title, first_bar, changes = json.loads(self.details[number])
         fifths = self.fifths[span].tolist()
         spellings = tuple(None if n == UNSTATED else Spelling.from_fifths(n) for n in fifths)
         return Melody(
@@ -95,7 +95,12 @@ class Tunes:
             spellings if any(spellings) else None,
             first_bar,
             tuple(Barring(start, tuple(metre), bar) for start, metre, bar in changes),
+            title=title,
         )
+
+    def titles(self) -> list[str]:
+        """Each tune's title, or ""."""
+        return [json.loads(details)[2] for details in self.details]
 
     def melodies(self) -> list[Melody]:
         """Unpack every tune."""
@@ -130,8 +135,8 @@ class Tunes:
 
 
 def _details(melody: Melody) -> str:
-    key = melody.key
-    return json.dumps([key and str(key), key and key.estimated, melody.first_bar, melody.changes])
+    key = [str(melody.key), melody.key.estimated] if melody.key else [None, None]
+    return json.dumps([*key, melody.title, melody.first_bar, melody.changes])
 
 
 def runs(starts: Integers, counts: Integers) -> Integers:

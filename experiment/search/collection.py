@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -134,6 +135,11 @@ class Collection:
 
     def __repr__(self) -> str:
         return f"<Collection of {counted(len(self), 'tune')}>"
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """By each tune's name, the title that its file gave it, or ""."""
+        return dict(zip(self.names, self._tunes.titles(), strict=True))
 
     def melody(self, name: str) -> Melody:
         """The tune with this name. Raises InputError if there is none."""

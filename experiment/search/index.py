@@ -21,7 +21,7 @@ from experiment.version import __version__
 
 MAX_NOTES = 10_000_000
 MOST_CACHED = 50  # collections
-LAYOUT = 3  # of a cached index
+LAYOUT = 4  # of a cached index
 
 Progress = Callable[[Sequence[File]], Iterable[File]]  # wraps the files that must be read
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from experiment.errors import InputError
 from experiment.measures.tunes import Tunes
-from experiment.music.melody import Melody
 from experiment.music.reading import read_tunes
 from experiment.music.voices import VoiceNeeded
 
@@ -43,21 +42,11 @@ def parse_all(files: Iterator[tuple[str, bytes]], count: int, voice: str | None)
     return parsed
 
 
-def _tunes_of(data: bytes, file: str, voice: str | None) -> dict[str, Melody | InputError]:
-    """A tune that lacks the chosen voice is still read if it has only one."""
-    tunes = dict(read_tunes(data, file, voice=voice))
-    if voice and any(isinstance(tune, InputError) for tune in tunes.values()):
-        for name, plain in read_tunes(data, file):
-            if isinstance(tunes.get(name), InputError) and isinstance(plain, Melody):
-                tunes[name] = plain
-    return tunes
-
-
 def _parse(files: list[tuple[str, bytes]], voice: str | None) -> Batch:
     contents, melodies = {}, []
     for file, data in files:
         names, errors = [], []
-        for name, tune in _tunes_of(data, file, voice).items():
+        for name, tune in read_tunes(data, file, voice=voice):
             if isinstance(tune, InputError):
                 errors.append(tune)
             else:

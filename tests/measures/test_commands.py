@@ -99,6 +99,7 @@ def test_each_melody_can_have_its_own_voice(melodylab, folder):
     duet, voices = folder / "duet.mid", ["--voice", "track:1", "--comparison-voice", "track:2"]
     assert "Comparison: 3 notes" in melodylab("compare", duet, duet, *voices).stdout
     assert "--voice" in melodylab("compare", duet, duet).stderr
+    assert "--comparison-voice" in melodylab("compare", PRINTED, duet).stderr
 
 
 def test_passages_are_shown_by_bar_with_how_common_they_are(melodylab, folder):

@@ -215,6 +215,7 @@ def test_importing_the_package_loads_nothing_heavy():
 
 
 BOOK = """X:3
+T:The Dorian
 M:3/4
 L:1/4
 K:Ddor
@@ -241,6 +242,9 @@ def test_a_file_of_several_tunes_is_a_collection_that_keeps_what_was_written(fol
             kept, written = collection.melody(name), experiment.load_melody(folder / name)
             assert (kept, kept.names, kept.key) == (written, written.names, written.key)
             assert kept.barrings == written.barrings
+        assert (
+            collection.titles["book.abc#3"] == collection.melody("book.abc#3").title == "The Dorian"
+        )
     (folder / "book.abc").write_text(BOOK.replace("X:10", "X:4"))
     assert Collection.read(folder).names == (*FILES, "book.abc#3", "book.abc#4")
 
