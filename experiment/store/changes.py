@@ -29,8 +29,8 @@ _MESSAGES: dict[Change, str] = {
     "Those under way finish the version that they began.",
     "earlier_version": "This is the design of version {number}, so newcomers get that version "
     "again. Those under way finish the version that they began.",
-    "kept": "The stored study differs from this file and is newer, so it was kept. "
-    "To use the file instead, upload it on the dashboard.",
+    "kept": "This file was not used, because it would undo changes to the stored study. "
+    "Edit the study on the dashboard, or upload the file there to replace it.",
 }
 
 
@@ -102,7 +102,7 @@ def describe(
             return "Newcomers only. Everybody else keeps the form that they agreed to."
         if key.startswith("recruitment") and key.endswith("target"):
             return f"Newcomers. The study has {counted(completers(name), 'completer')} so far."
-        if key.removeprefix("recruitment.") in SECRETS and updated is current:
+        if key.removeprefix("recruitment.") in SECRETS:
             return "Everybody who finishes, or opens their private link again, from now on."
         return others
 

@@ -18,9 +18,10 @@ from experiment.store.models import Bank, ConsentForm, Listing, Run, Sound, Vers
 from experiment.store.places import count_runs
 from experiment.store.quality_metrics import apply_rules
 from experiment.store.sounds import sound_rows, still_plays
-from experiment.store.studies import find_version
+from experiment.store.studies import find_version, require_version
 from experiment.study_file.loading import StudyFile
 from experiment.version import __version__
+from experiment.words import listed
 
 
 def design_hash(study: Study) -> str:
@@ -42,21 +43,25 @@ def install(study_file: StudyFile, *, built_in: bool = False) -> Preview:
     return _install(study_file, built_in=built_in, uploaded_at=time.time())
 
 
-def install_at_start(study_file: StudyFile, *, modified: float | None) -> Preview:
-    """Install a study that the server is started with, unless an upload has superseded it.
-
-    `modified` is when its file was last changed, or None for a built-in study.
-    """
-    study = study_file.study
-    file_sha256 = sha256(study.model_dump_json(exclude_defaults=True).encode()).hexdigest()
-    listing = db.session.get(Listing, study.name)
+def install_at_start(
+    study_file: StudyFile, *, built_in: bool = False, modified: float | None = 0
+) -> Preview:
+    """Install a study that the server is started with, unless that would undo an upload."""
+    listing = db.session.get(Listing, study_file.study.name)
     if listing and listing.uploaded_at is not None:
-        edited = file_sha256 != listing.file_sha256 and (modified or 0) > listing.uploaded_at
-        if not edited and preview_install(study_file).change != "none":
-            return Preview(listing.current, "kept")
+        was_changed = _study_hash(require_version(listing.name).study) != listing.file_sha256
+        if was_changed and (preview := preview_install(study_file)).change != "none":
+            keys = [difference.key for difference in preview.differences]
+            notes = (f"They differ in {listed(keys)}.",) if keys else ()
+            return Preview(listing.current, "kept", notes=notes)
+    file_sha256 = _study_hash(study_file.study)
     return _install(
-        study_file, built_in=modified is None, uploaded_at=None, file_sha256=file_sha256
+        study_file, built_in=built_in or modified is None, uploaded_at=None, file_sha256=file_sha256
     )
+
+
+def _study_hash(study: Study) -> str:
+    return sha256(study.model_dump_json(exclude_defaults=True).encode()).hexdigest()
 
 
 def _install(study_file: StudyFile, **listing_columns: Any) -> Preview:

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import time
 
 import pytest
 import soundfile
@@ -97,19 +96,32 @@ def test_a_preview_names_each_key_and_whom_new_rules_would_exclude(site):
     assert stored(site).exclusion.on == ()
 
 
-def test_a_restart_does_not_put_an_older_file_back_over_an_upload(site):
-    def restart(form, modified):
+def test_a_restart_never_undoes_an_upload(site):
+    def restart(**keys):
         with site.inside():
-            installing.install_at_start(study_file(consent={"text": form}), modified=modified)
-        return stored(site).consent.text
+            return installing.install_at_start(study_file(**keys))
 
-    now = time.time()
-    assert restart("First", now - 100) == "First"
-    assert restart("Second", now - 200) == "Second"  # with no upload, the file always rules
-    site.add(consent={"text": "Uploaded"})
-    assert restart("Second", now + 100) == "Uploaded"  # copied or touched, but not edited
-    assert restart("Third", now - 50) == "Uploaded"  # edited before the upload
-    assert restart("Fourth", now + 100) == "Fourth"
+    old, new = {"target": 5, "prolific_code": "OLD"}, {"target": 9, "prolific_code": "NEW"}
+    restart(recruitment=old)
+    site.add(recruitment=old)  # an upload that changes nothing
+    assert restart(recruitment=old, title="First").change == "wording"
+    site.add(recruitment=new, title="First")
+    assert restart(recruitment=old, title="First").change == "kept"
+    [note] = restart(recruitment=old, title="Second").notes
+    assert all(key in note for key in ("title", "recruitment.target", "recruitment.prolific_code"))
+    assert (stored(site).title, stored(site).recruitment.prolific_code) == ("First", "NEW")
+    assert restart(recruitment=new, title="First").change == "none"  # the file has caught up
+    assert restart(recruitment=new, title="Third").change == "wording"
+
+
+def test_a_corrected_code_reaches_people_in_every_version(site):
+    site.add(recruitment={"prolific_code": "WRONG"})
+    visitor = site.visitor().start(via="prolific", recruiter_id="a" * 24)
+    changes = {"tempo": 200, "recruitment": {"prolific_code": "RIGHT"}}
+    by_key = {each.key: each.affects for each in preview(site, **changes).differences}
+    assert by_key["recruitment.prolific_code"].startswith("Everybody who finishes")
+    assert site.add(**changes).change == "new_version"
+    assert visitor.finish().state["exit"]["code"] == "RIGHT"
 
 
 def test_a_studys_own_export_keeps_its_codes(site):

@@ -12,7 +12,7 @@ from experiment.store.places import why_turned_away
 from experiment.store.runs import stage_of
 from experiment.store.screening import Attempt, next_attempt
 from experiment.store.sounds import playable
-from experiment.store.studies import plan_of
+from experiment.store.studies import plan_of, require_version
 
 
 def state_of(run: Run) -> dict[str, Any]:
@@ -54,12 +54,12 @@ def _headphone_test(run: Run, attempt: Attempt) -> dict[str, Any]:
 
 def _exit(run: Run, stage: str) -> Exit:
     """A run is completed only once all its ratings are committed, so no code comes earlier."""
-    recruitment = run.version.study.recruitment
-    if run.source == "participant" and stage == "completed":
+    if run.source != "participant" or stage not in ("completed", "screened_out"):
+        return Exit()
+    recruitment = require_version(run.version.name).study.recruitment  # all versions share codes
+    if stage == "completed":
         return recruitment.completed(run.via, run.recruiter_id, run.personal_code)
-    if run.source == "participant" and stage == "screened_out":
-        return recruitment.screened_out(run.via)
-    return Exit()
+    return recruitment.screened_out(run.via)
 
 
 def _listening(run: Run) -> dict[str, Any]:
