@@ -33,6 +33,7 @@ class Rating:
     replays: int = 0
     interruptions: int = 0
     focus_losses: int = 0
+    waited_ms: int = 0  # in the browser, between the answer and this attempt to send it
 
 
 _LOCK_RUNS = (
@@ -74,8 +75,9 @@ def save_ratings(batch: Sequence[tuple[str, Rating]]) -> list[Refused | None]:
             trial["response"] = rating.rating  # its repeat may be in this batch too
             run["rated"] += 1
             run["too_fast"] |= _is_too_fast(run, trial, now)
-            fills.append(_filled(run, rating, now))
-            advances[key] = _progress(run, now)
+            rated_at = _when_given(run, trial, rating, now)
+            fills.append(_filled(run, rating, rated_at))
+            advances[key] = _progress(run, rated_at, now)
 
         if fills:
             connection.execute(_FILL, fills)
@@ -91,7 +93,13 @@ def _is_too_fast(run: Columns, trial: Columns, now: float) -> bool:
     return bool(run["source"] == "participant" and elapsed < trial["earliest_seconds"])
 
 
-def _filled(run: Columns, rating: Rating, now: float) -> Columns:
+def _when_given(run: Columns, trial: Columns, rating: Rating, now: float) -> float:
+    """The browser's clock may have jumped, so the wait is believed only as far as is possible."""
+    earliest: float = run["started_at"] + trial["earliest_seconds"]
+    return min(now, max(earliest, now - rating.waited_ms / 1000))
+
+
+def _filled(run: Columns, rating: Rating, rated_at: float) -> Columns:
     return {
         "run": run["id"],
         "trial": rating.trial,
@@ -100,11 +108,11 @@ def _filled(run: Columns, rating: Rating, now: float) -> Columns:
         "replays": rating.replays,
         "interruptions": rating.interruptions,
         "focus_losses": rating.focus_losses,
-        "rated_at": now,
+        "rated_at": rated_at,
     }
 
 
-def _progress(run: Columns, now: float) -> Columns:
+def _progress(run: Columns, rated_at: float, now: float) -> Columns:
     complete = run["rated"] == run["trial_count"]
     return {
         "run": run["id"],
@@ -112,7 +120,7 @@ def _progress(run: Columns, now: float) -> Columns:
         "too_fast": run["too_fast"],
         "seen_at": now,
         "ending": "completed" if complete else None,
-        "ended_at": now if complete else None,
+        "ended_at": rated_at if complete else None,
     }
 
 

@@ -97,3 +97,4 @@ class RatingMessage(Message):
     replays: Count = 0
     interruptions: Count = 0
     focus_losses: Count = 0
+    waited_ms: Count = 0
