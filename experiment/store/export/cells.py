@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Container, Iterable
+from functools import lru_cache
 from urllib.parse import parse_qs, urlsplit
 
 from experiment.design.questions import Answer
@@ -16,6 +17,12 @@ _TOKEN = r"[0-9a-fA-F]{32}"  # of a private link or a pilot link, or the passwor
 _WORD = re.compile(r"[A-Za-z0-9]+")
 _WHOLE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9@._+-]*[A-Za-z0-9]")
 _LETTERS = re.compile(r"[^\W\d_]+")
+# The words of a date or a time. Months are in the languages of western Europe, or not in ASCII.
+_DATE_WORD = re.compile(
+    r"[ap]m?|t|z|st|nd|rd|th|er|de|.*[^a-z].*|(jan|ene|gen|fe[bv]|ma[aegijry]|mr[tz]|a[bpv]r|ju[iln]"
+    r"|giu|lug|aug|ago|aou|se[pt]|o[cktu]t|nov|de[csz]|dic).*"
+)
+_SECONDS = [f":{second:02}Z" for second in range(60)]
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,8}")
 
 
@@ -46,8 +53,17 @@ def _is_telling(code: str) -> bool:
 
 
 def iso_time(seconds: float | None) -> str | None:
-    """A moment in UTC, to the second."""
-    return None if seconds is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+    """A moment in UTC, to the second. Every rating has one, so neighbours share the work.
+
+    >>> iso_time(86400 + 3725.9)
+    '1970-01-02T01:02:05Z'
+    """
+    return None if seconds is None else _iso_minute(seconds // 60) + _SECONDS[int(seconds % 60)]
+
+
+@lru_cache(maxsize=256)
+def _iso_minute(minutes: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M", time.gmtime(60 * minutes))
 
 
 def text_cell(text: str) -> str:
@@ -79,5 +95,5 @@ def _would_be_converted(text: str) -> bool:
     if not re.search(r"\d", text):
         return words in (["true"], ["false"])
     is_number = words in ([], ["e"])
-    may_be_date = len(words) <= 2 and not re.search(r"\d{5}", text)  # "3 May 5 pm"
-    return is_number or may_be_date
+    is_short = len(words) <= 2 and not re.search(r"\d{5}", text)  # "3 May 5 pm"
+    return is_number or (is_short and all(map(_DATE_WORD.fullmatch, words)))

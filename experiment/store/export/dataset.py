@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -13,6 +14,7 @@ from experiment.design.study import Study
 from experiment.folders import TEMPLATES
 from experiment.store.export import tables
 from experiment.store.export.disk import Content
+from experiment.store.export.ratings_table import write_ratings
 from experiment.store.export.selection import Selection
 from experiment.store.models import Version
 from experiment.store.sounds import banks_of
@@ -42,7 +44,7 @@ def dataset_files(
     }
     # A value in a Psych-DS file name holds only letters and digits.
     stem = f"data/study-{re.sub(r'[^A-Za-z0-9]', '', selection.name)}_description"
-    yield f"{stem}-ratings_data.csv", tables.ratings(selection).write
+    yield f"{stem}-ratings_data.csv", partial(write_ratings, selection)
     yield f"{stem}-participants_data.csv", tables.participants(selection).write
     yield f"{stem}-stimuli_data.csv", tables.stimuli(selection).write
     yield "documentation/codebook.csv", tables.codebook(columns).write

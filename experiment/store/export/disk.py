@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from experiment.errors import InputError
 from experiment.files.writing import FileKind, atomic_write, move_into_place
+from experiment.store.export.earlier import require_nothing_lost
 from experiment.store.export.kinds import (
     MANIFEST,
     RATINGS_IN_DATASET,
@@ -21,9 +22,11 @@ from experiment.store.export.kinds import (
     ratings_table,
     zipped_dataset,
 )
+from experiment.store.instance import instance_folder
 from experiment.version import __version__
 
 FORMAT = 1
+_MADE_BY_SYSTEMS = ".DS_Store", "Thumbs.db", "desktop.ini", ".*.part"  # the last by a killed export
 
 Content = str | bytes | Callable[[TextIO], None]  # or a function that writes it
 Files = Iterable[tuple[str, Content]]  # by path within the dataset
@@ -47,8 +50,9 @@ class Manifest(BaseModel):
 
 @contextmanager
 def writing(kind: FileKind, path: Path) -> Iterator[Path]:
-    """As `FileKind.writing`, but what a killed export left behind is deleted too."""
+    """As `FileKind.writing`, but no answer is lost, and a killed export's remains are deleted."""
     kind.check(path)
+    require_nothing_lost(path)
     with _workspace(path) as folder:
         (unfinished := folder / "file").touch()
         yield unfinished
@@ -79,9 +83,11 @@ def write_zip(path: Path, origin: Origin, files: Files) -> None:
 def write_folder(path: Path, origin: Origin, files: Files) -> None:
     """Write a dataset into a folder. It replaces an earlier export's files, and no others."""
     target = path.resolve()
+    _require_own_folder(target)
     earlier = _earlier_files(target, origin.study)
     for table in target.glob(RATINGS_IN_DATASET):
         ratings_table(origin).check(table)
+    require_nothing_lost(target)
     with _workspace(target) as folder:
         manifest = _write_all(ready := folder / "dataset", origin.study, files)
         if not target.exists():  # a new dataset appears all at once
@@ -89,6 +95,20 @@ def write_folder(path: Path, origin: Origin, files: Files) -> None:
             (folder / "whole").rename(target)
         else:
             _swap_in(ready, manifest, target, earlier)
+
+
+def _require_own_folder(folder: Path) -> None:
+    """A dataset is published whole, so it must not take in what happens to lie there."""
+    advice = f"Export to a new folder, such as {folder / 'dataset'}."
+    if instance_folder().resolve().is_relative_to(folder):
+        raise InputError(f"{folder} holds the instance, which must never be published. {advice}")
+    if folder.is_dir() and not (folder / MANIFEST).exists():
+        for entry in sorted(folder.iterdir()):
+            if not any(map(entry.match, _MADE_BY_SYSTEMS)):
+                raise InputError(
+                    f"{folder} holds other files, such as {entry.name}, which would be published "
+                    f"with the dataset. {advice}"
+                )
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from experiment.files.writing import FileKind
 from experiment.store.database import snapshot
 from experiment.store.export import disk, kinds, private, tables
 from experiment.store.export.dataset import ModelsScript, dataset_files
+from experiment.store.export.ratings_table import write_ratings
 from experiment.store.export.selection import Selection
 from experiment.store.models import Source
 
@@ -79,7 +81,7 @@ def _write(out: Path, selection: Selection, models_script: ModelsScript | None) 
     suffix, origin = out.suffix.lower(), kinds.Origin(selection.name, selection.source)
     if suffix == ".csv":
         with disk.writing(kinds.ratings_table(origin), out) as unfinished:
-            disk.write_file(unfinished, tables.ratings(selection).write)
+            disk.write_file(unfinished, partial(write_ratings, selection))
     elif suffix == ".zip":
         disk.write_zip(out, origin, dataset_files(selection, models_script))
     elif out.is_dir() or not (out.exists() or suffix in _OTHER_FORMATS or str(out) == "-"):
@@ -94,10 +96,12 @@ def _check_private(files: list[_Private], out: Path) -> None:
         if path.suffix.lower() != ".csv":
             raise InputError(f"{path} is to be {kind.name}, so its name must end in .csv.")
         place = path.resolve()
-        in_a_dataset = any((folder / kinds.MANIFEST).exists() for folder in place.parents)
-        if in_a_dataset or any(map(place.is_relative_to, taken)):
-            raise InputError(
-                f"{path} is to be {kind.name}, which must stay out of what you publish. "
-                "Name a file of its own, outside the dataset."
-            )
+        if place in taken:
+            raise InputError(f"{path} is named twice. Give {kind.name} a file of its own.")
+        for folder in place.parents:
+            if folder == taken[0] or (folder / kinds.MANIFEST).exists():
+                raise InputError(
+                    f"{path} is to be {kind.name}, which must never be published. "
+                    f"Name a file outside the dataset {folder}."
+                )
         taken.append(place)

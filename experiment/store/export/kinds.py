@@ -13,6 +13,7 @@ from experiment.store.export.private import PAYMENT_HEADER, TYPED_HEADER
 
 MANIFEST = "melodylab-export.json"
 RATINGS_IN_DATASET = "data/*ratings_data.csv"
+PARTICIPANTS_IN_DATASET = "data/*participants_data.csv"
 
 _FIRST_BYTES = 1_000_000  # enough for a header and one row
 

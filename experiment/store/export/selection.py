@@ -1,5 +1,6 @@
 """What an export covers: one source's runs in a study, read inside one snapshot."""
 
+from collections import Counter
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -48,14 +49,17 @@ class Selection:
 
     @cached_property
     def main_version(self) -> Version:
-        """The newest version with runs to analyse; failing that, with any answers, or at all."""
-        rated = {run.version_id for run in self.runs if run.rated}
-        kept = {
+        """The version with most completers to analyse; then with most raters; then the current."""
+        raters = Counter(run.version_id for run in self.runs if run.rated)
+        kept = Counter(
             run.version_id
             for run in self.runs
             if run.ending == "completed" and not is_excluded(run, self.metrics[run.id])
-        }
-        return max(self.versions, key=lambda v: (v.id in kept, v.id in rated, v.number))
+        )
+        return max(
+            self.versions,
+            key=lambda v: (kept[v.id], raters[v.id], v.number == v.listing.current, v.number),
+        )
 
     @cached_property
     def stimuli(self) -> list[StoredStimulus]:

@@ -1,32 +1,16 @@
-"""The tables of a dataset: ratings, participants, stimuli and the codebook."""
+"""The short tables of a dataset: participants, stimuli and the codebook."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from itertools import chain, groupby
-from operator import itemgetter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TextIO
 
-from sqlalchemy import select
-
-from experiment.design.columns import Column, answer_cells
+from experiment.design.columns import Column
 from experiment.files.csv_writing import as_text, write_csv
-from experiment.store.database import db
 from experiment.store.export.cells import answer_cell, iso_time, label_cell
 from experiment.store.export.selection import Selection, StoredStimulus
-from experiment.store.models import Run, Trial
+from experiment.store.models import Run
 from experiment.store.quality_metrics import excluded_reason, is_excluded
 
 Cells = dict[str, Any]
-
-_ROWS_AT_ONCE = 5000
-_TRIAL_FIELDS = {
-    "block": Trial.block,
-    "trial": Trial.number,
-    "response_ms": Trial.response_ms,
-    "replays": Trial.replays,
-    "interruptions": Trial.interruptions,
-    "focus_losses": Trial.focus_losses,
-}
 
 
 class Table(NamedTuple):
@@ -51,12 +35,6 @@ def names_of(columns: Iterable[Column]) -> list[str]:
     return [column.name for column in columns]
 
 
-def ratings(selection: Selection) -> Table:
-    """One row for each answer, with the cells of its run and its stimulus."""
-    header = names_of(selection.layout.ratings)
-    return Table(header, _rating_rows(selection, header))
-
-
 def participants(selection: Selection) -> Table:
     """One row for everybody who consented, with or without answers."""
     rows = (participant_cells(selection, run) for run in selection.runs)
@@ -65,7 +43,7 @@ def participants(selection: Selection) -> Table:
 
 def stimuli(selection: Selection) -> Table:
     """One row for each stimulus of each version."""
-    return Table.of(names_of(selection.layout.stimuli), map(_stimulus_cells, selection.stimuli))
+    return Table.of(names_of(selection.layout.stimuli), map(stimulus_cells, selection.stimuli))
 
 
 def codebook(tables: Mapping[str, list[Column]]) -> Table:
@@ -97,7 +75,7 @@ def participant_cells(selection: Selection, run: Run) -> Cells:
         for attempt, score in enumerate(attempts, start=1)
     }
     return {
-        **_run_cells(selection, run),
+        **run_cells(selection, run),
         **headphone_scores,
         "status": run.ending or "unfinished",
         "screened_out_by": run.screened_out_by,
@@ -120,7 +98,7 @@ def participant_cells(selection: Selection, run: Run) -> Cells:
     }
 
 
-def _run_cells(selection: Selection, run: Run) -> Cells:
+def run_cells(selection: Selection, run: Run) -> Cells:
     """The cells that each of a run's ratings carries. Typed answers are not among them."""
     study, metrics, answers = run.version.study, selection.metrics[run.id], run.answers or {}
     typed = {question.name for question in study.questions if question.kind == "text"}
@@ -140,12 +118,13 @@ def _run_cells(selection: Selection, run: Run) -> Cells:
         "excluded": is_excluded(run, metrics),
         "excluded_reason": excluded_reason(run, metrics),
         "headphones_passed": run.headphones_passed,
-        **_guarded(run.assignment),
+        **guarded(run.assignment),
     }
 
 
-def _stimulus_cells(stored: StoredStimulus) -> Cells:
-    return _guarded(stored.stimulus.row) | {
+def stimulus_cells(stored: StoredStimulus) -> Cells:
+    """All that may be published about a stimulus."""
+    return guarded(stored.stimulus.row) | {
         "study": stored.version.name,
         "study_version": stored.version.number,
         "seconds": stored.seconds,
@@ -153,36 +132,6 @@ def _stimulus_cells(stored: StoredStimulus) -> Cells:
     }
 
 
-def _guarded(cells: Mapping[str, object]) -> Cells:
+def guarded(cells: Mapping[str, object]) -> Cells:
     """Labels and names are a lab's own text, which a spreadsheet must not run."""
     return {name: as_text(cell) if isinstance(cell, str) else cell for name, cell in cells.items()}
-
-
-def _rating_rows(selection: Selection, header: list[str]) -> Iterator[Sequence[object]]:
-    """A table can have millions of rows, so the cells that rows share are worked out once."""
-    runs = {run.id: run for run in selection.runs}
-    sounds = {stored.sound_id: stored for stored in selection.stimuli}
-    in_order = itemgetter(*header)
-
-    @cache
-    def shared_cells(sound_id: int, response: int, trial_type: str) -> Cells:
-        version, stimulus, *_ = stored = sounds[sound_id]
-        answer = answer_cells(version.study, stimulus.row, stimulus.correct, response, trial_type)
-        cells = dict.fromkeys(names_of(selection.plans[version.number].stimulus_columns))
-        cells |= _stimulus_cells(stored) | _guarded(answer) | {"trial_type": trial_type}
-        return {name: str(c) if type(c) in (int, float) else c for name, c in cells.items()}
-
-    fields = Trial.run_id, Trial.sound_id, Trial.response, Trial.type, Trial.rated_at
-    query = (
-        select(*fields, *_TRIAL_FIELDS.values())
-        .where(Trial.run_id.in_(select(Run.id).where(selection.which)), Trial.response.is_not(None))
-        .order_by(Trial.run_id, Trial.number)
-        .execution_options(yield_per=_ROWS_AT_ONCE)
-    )
-    with db.session.connection().execute(query) as trials:
-        for run_id, its_trials in groupby(chain.from_iterable(trials.partitions()), itemgetter(0)):
-            row = dict.fromkeys(header) | _run_cells(selection, runs[run_id])
-            for _, sound_id, response, trial_type, rated_at, *own in its_trials:
-                row.update(shared_cells(sound_id, response, trial_type))
-                row.update(zip(_TRIAL_FIELDS, own, strict=True), rated_at=iso_time(rated_at))
-                yield in_order(row)

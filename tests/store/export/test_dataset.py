@@ -129,7 +129,7 @@ def test_every_version_comes_with_a_study_file_that_loads(site, export):
         install(load_upload(files | {"own.bank": SHIPPED.read_bytes()}))
     assert load_study(str(export() / "study.toml")).study.tempo == 400  # only it has ratings
 
-    site.visitor().start().finish()
+    site.visitor().start().finish()  # a tie goes to the current version
     dataset = export()
     assert load_study(str(dataset / "materials/version-1/version-1.toml")).study.tempo == 400
     for path in ("study.toml", "materials/version-2/version-2.toml"):
@@ -208,3 +208,24 @@ def test_it_says_when_a_language_model_composed_the_standards(site, export):
     for name in ("README.md", "dataset_description.json"):
         said = (dataset / name).read_text("utf-8")
         assert "7 of the 8 standards were composed by a language model" in said
+
+
+def test_the_version_with_most_completers_is_the_one_described(site, export):
+    for tempo in (400, 300, 400):
+        site.add(tempo=tempo)
+        site.visitor().start().finish()
+    dataset = export()
+    assert load_study(str(dataset / "study.toml")).study.tempo == 400
+    assert "--only study_version=1 " in (dataset / "README.md").read_text("utf-8")
+    assert "main_version <- 1 " in (dataset / "analysis/load.R").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("waited_minutes", "minutes"), [(0, 60), (50, 10), (9999, 0)])
+def test_time_that_answers_waited_offline_is_not_counted(site, export, waited_minutes, minutes):
+    site.add()
+    visitor = site.visitor().start(listens=False).listen(3600)
+    site.sql("UPDATE runs SET consented_at = started_at")
+    visitor.finish(waited_ms=60_000 * waited_minutes)
+    [person] = table(export(), "participants")
+    assert int(float(person["minutes"])) == minutes
+    assert person["flags"] == ""

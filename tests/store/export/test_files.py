@@ -1,13 +1,14 @@
 """An export is whole and from one moment, says what it did, and harms no other file."""
 
 import errno
+import shutil
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from experiment.store.erasure import erase
-from experiment.store.export import disk, exporting, tables
+from experiment.store.export import disk, exporting, ratings_table
 from tests.store.export.reading import files_of, table
 
 
@@ -100,18 +101,61 @@ def test_exporting_again_drops_an_erased_person_and_keeps_other_files(site, expo
     assert not any(gone["participant"].encode() in data for data in files_of(dataset).values())
 
 
-@pytest.mark.parametrize(
-    ("earlier", "name"), [(True, "README.md"), (False, "study.toml"), (False, "data")]
-)
-def test_a_file_that_is_edited_or_not_ours_is_never_replaced(export, tmp_path, earlier, name):
-    if earlier:
-        export(".")
-    (tmp_path / "out" / name).write_text("Mine")
+def test_an_edited_file_is_never_replaced(export, tmp_path):
+    export(".")
+    (tmp_path / "out/README.md").write_text("Mine")
     before = files_of(tmp_path / "out")
-    result = export(".")
-    assert result.exit_code == 1
-    assert f"{name} was edited or was not written by an export" in result.stderr
+    assert "README.md was edited or was not written by an export" in export(".").stderr
     assert files_of(tmp_path / "out") == before
+
+
+@pytest.mark.parametrize("name", ["payment.csv", "study.toml", ".env"])
+def test_a_dataset_is_not_written_around_other_files(export, tmp_path, name):
+    (tmp_path / "out/.DS_Store").write_text("")
+    (tmp_path / "out" / name).write_text("Mine")
+    assert f"holds other files, such as {name}" in export(".").stderr
+    assert files_of(tmp_path / "out").keys() == {name, ".DS_Store"}
+    (tmp_path / "out" / name).unlink()
+    assert export(".").exit_code == 0
+
+
+def test_a_dataset_is_not_renewed_around_the_instance(site, export):
+    export("dataset")
+    shutil.copy(site.folder.parent / "out/dataset/melodylab-export.json", site.folder.parent)
+    assert "holds the instance" in export(site.folder.parent).stderr
+
+
+@pytest.mark.parametrize(
+    "target", ["ratings.csv", "dataset.zip", "dataset", "--recruiter-ids", "--typed-text"]
+)
+def test_an_export_that_holds_more_than_the_instance_is_kept(site, export, tmp_path, target):
+    is_private = target.startswith("--")
+
+    def again():
+        if not is_private:
+            return export(target)
+        (tmp_path / "out/a.csv").unlink(missing_ok=True)
+        return export("a.csv", target, tmp_path / "out/private.csv")
+
+    def assert_kept(message):
+        before = files_of(tmp_path / "out")
+        before.pop("a.csv", None)
+        assert f"holds {message} that this instance does not have" in again().stderr
+        assert files_of(tmp_path / "out") == before
+
+    for recruiter_id in "123":
+        site.visitor().start(via="sona", recruiter_id=recruiter_id).finish()
+    site.sql("UPDATE runs SET exclusion_note = 'Phoned'")
+    assert again().exit_code == 0
+    with site.inside():
+        erase(site.runs()[0].participant)
+    assert again().exit_code == 0
+
+    if target != "--typed-text":
+        site.sql("UPDATE runs SET rated = 1 WHERE id = 2")  # as in an older backup
+        assert_kept("3 answers")
+    site.sql("DELETE FROM runs")  # as in a new instance
+    assert_kept("2 participants")
 
 
 def test_another_studys_dataset_is_not_replaced(site, export):
@@ -152,7 +196,7 @@ def test_a_failed_export_changes_nothing(site, export, tmp_path, monkeypatch, ou
         export(out)
     before = files_of(tmp_path / "out")
     site.visitor().start().finish()
-    monkeypatch.setattr(tables, "_rating_rows", lambda *_: map(full_disk, "x"))  # after the IDs
+    monkeypatch.setattr(ratings_table, "_rows", lambda *_: map(full_disk, "x"))  # after the IDs
     result = export(out, "--recruiter-ids", tmp_path / "out/ids.csv")
     assert (result.exit_code, result.stderr) == (1, "Error: [Errno 28] No space left on device\n")
     assert files_of(tmp_path / "out") == before

@@ -106,7 +106,8 @@ def test_recruiter_ids_are_refused_a_place_in_a_dataset(site, melodylab, tmp_pat
     melodylab(*command, tmp_path / "earlier")
     result = melodylab(*command, tmp_path / out, "--recruiter-ids", tmp_path / ids)
     assert result.exit_code == 1
-    assert "outside the dataset" in result.stderr
+    dataset = tmp_path / ids.split("/")[0]
+    assert ("named twice" if ids == out else f"outside the dataset {dataset}.") in result.stderr
     assert not (tmp_path / ids).exists()
 
 
@@ -129,14 +130,34 @@ def test_typed_text_is_guarded_in_both_tables(site, melodylab, tmp_path):
     "text",
     [
         *("=1+1", " +1", "-", "@a", "\tx", "04567", "891e3", "1E+5", "3/4", "12:30", "50%"),
-        *("$5", "MAR1", "3 May 2020 5 pm", "TRUE", "123456789012345678901234", "'quoted"),
+        *(
+            "$5",
+            "MAR1",
+            "3 May 2020 5 pm",
+            "3 Okt",
+            "5月3日",
+            "TRUE",
+            "123456789012345678901234",
+            "'quoted",
+        ),
     ],
 )
 def test_text_that_a_spreadsheet_would_change_gets_an_apostrophe(text):
     assert text_cell(text) == f"'{text}"
 
 
-@pytest.mark.parametrize("text", ["piano", "I played for 10 years", "5f3a9c2b7d1e4f6a8b0c1d2e", ""])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "piano",
+        "I played for 10 years",
+        "5f3a9c2b7d1e4f6a8b0c1d2e",
+        "",
+        "v1",
+        "stud111aaa",
+        "grade 8",
+    ],
+)
 def test_other_text_is_left_as_it_is(text):
     assert text_cell(text) == text
 
