@@ -1,6 +1,9 @@
-/** Keeps a textarea's edits in the browser, so that neither a reload nor a closed tab loses them. */
+/** Keeps a draft's text and files in the browser, so that neither a reload nor a closed tab loses them. */
+
+import { keep, kept } from "../uploads.js";
 
 const KEY = `melodylab draft ${location.pathname}${location.search}`;
+const FILES_KEY = `${KEY} files`;
 
 /**
  * @param {HTMLTextAreaElement} field
@@ -53,4 +56,28 @@ export function keepDraft(field, report) {
       isSafe = true;
     },
   };
+}
+
+/**
+ * Keeps copies of the draft's files, in place of those kept before.
+ * @param {File[]} files
+ */
+export async function keepFiles(files) {
+  try {
+    const earlier = localStorage.getItem(FILES_KEY);
+    localStorage.removeItem(FILES_KEY);
+    if (earlier) await keep([], earlier);
+    if (files.length) localStorage.setItem(FILES_KEY, await keep(files));
+  } catch {
+    // Storage is blocked, so they last until the page is closed.
+  }
+}
+
+/** The files that were last kept with this draft. */
+export async function keptFiles() {
+  try {
+    return await kept(localStorage.getItem(FILES_KEY) ?? "");
+  } catch {
+    return [];
+  }
 }

@@ -1,7 +1,7 @@
 /** The page on which a study is edited as text. Its check and its stimuli follow each edit. */
 
-import { keepDraft } from "./draft.js";
-import { chosenFiles } from "./files.js";
+import { keepDraft, keepFiles, keptFiles } from "./draft.js";
+import { choose, chosenFiles } from "./files.js";
 import { fetchSoundsWith } from "./play.js";
 import { pageOf, post, save, showProblem } from "./requests.js";
 
@@ -57,6 +57,15 @@ form.addEventListener("chosen", (event) => {
   const problem = /** @type {CustomEvent} */ (event).detail;
   if (problem) showProblem(byId("mistakes"), problem);
   else changed();
+  chosenFiles().then(keepFiles, () => keepFiles([]));
+});
+
+keptFiles().then((files) => {
+  if (!files.length) return;
+  choose(files);
+  byId("chosen").append(" These are kept copies, so choose the files again if you have edited them.");
+  byId("chosen").closest("details")?.setAttribute("open", "");
+  changed();
 });
 
 form.addEventListener("submit", () => {
@@ -64,7 +73,11 @@ form.addEventListener("submit", () => {
   byId("check").scrollIntoView({ block: "center" });
 });
 
-form.addEventListener("done", () => reviewed === field.value && draft.forget());
+form.addEventListener("done", () => {
+  if (reviewed !== field.value) return;
+  draft.forget();
+  keepFiles([]);
+});
 
 byId("download").addEventListener("click", () => {
   const name = byId("preview").dataset.name;
@@ -74,6 +87,8 @@ byId("download").addEventListener("click", () => {
 byId("discard").addEventListener("click", () => {
   if (!confirm("Discard your edits, and go back to the text that you started from?")) return;
   field.value = field.defaultValue;
+  choose([]);
+  keepFiles([]);
   field.dispatchEvent(new Event("input"));
   field.focus();
 });

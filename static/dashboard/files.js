@@ -15,8 +15,11 @@ let chosen = Promise.resolve([]);
 /** @param {File} file */
 const read = (file) => file.arrayBuffer().then((buffer) => new Uint8Array(buffer), () => null);
 
-/** @param {File[]} files */
-function choose(files) {
+/**
+ * Makes these the chosen files.
+ * @param {File[]} files
+ */
+export function choose(files) {
   chosen = Promise.all(files.map(async (original) => ({ original, bytes: await read(original) })));
   const names = files.slice(0, MOST_NAMED).map((file) => file.name).join(", ");
   const more = files.length > MOST_NAMED ? ` and ${files.length - MOST_NAMED} more` : "";

@@ -246,3 +246,18 @@ def test_edits_that_the_browser_cannot_keep_are_guarded(page, live):
     page.get_by_label("The study file").press("#")
     expect(page.get_by_text("cannot keep your edits")).to_be_visible()
     assert not page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+
+
+def test_a_drafts_files_outlast_a_reload_until_it_is_discarded(page, live):
+    visit(page, live, "design/examples/demo")
+    page.get_by_label("The study file").fill('name = "scored"\n' + tiny(standards=["tune.abc"]))
+    page.get_by_text("Add files that it names").click()
+    score = {"name": "tune.abc", "mimeType": "text/plain", "buffer": b"X:1\nM:2/4\nK:G\nGFGA|"}
+    page.get_by_label("Scores, MIDI files").set_input_files(score)
+    expect(page.locator("#preview")).to_contain_text("scored has no mistakes", timeout=30_000)
+    page.reload()
+    expect(page.locator("#preview")).to_contain_text("scored has no mistakes", timeout=30_000)
+    expect(page.get_by_text("Chosen: tune.abc.")).to_be_visible()
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Discard my edits")
+    assert page.evaluate("localStorage.length") == 0

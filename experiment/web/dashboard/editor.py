@@ -4,27 +4,20 @@ The server keeps no draft. The browser does, and sends the whole text with each 
 """
 
 import tomllib
-from base64 import b64encode
 
 from flask import Response, abort, render_template, request
 
-from experiment.audio.bank import load_bank
-from experiment.audio.files import encode
-from experiment.audio.mixer import mix
 from experiment.design import limits
-from experiment.design.sounds import sound_of
-from experiment.design.stimulus import Part, Stimulus
 from experiment.store.studies import current_versions
 from experiment.study_file.built_in import BUILT_IN, EXAMPLES, SHIPPED, example_text
-from experiment.study_file.checking import HIGH_VIF, check_study
+from experiment.study_file.checking import HIGH_VIF
 from experiment.study_file.publishing import short_toml
-from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint
-from experiment.web.dashboard.stimuli import described_columns, families, staff
-from experiment.web.dashboard.upload import LIMIT, MAX_BYTES, sent_study
+from experiment.web.dashboard.drafts import check_draft, mix_stimulus
+from experiment.web.dashboard.listing import families
+from experiment.web.dashboard.pages import Scope, new_blueprint
+from experiment.web.dashboard.upload import LIMIT, MAX_BYTES, sent_files
 from experiment.web.jobs import job
 from experiment.web.security import POLICY, policy_header
-
-PAGE_SIZE = 6  # stimuli, which are drawn again at each edit
 
 # Nothing of a draft has an address on the server, so its notation and sounds come in replies.
 _POLICY = POLICY | {"img-src": "'self' data:", "media-src": "'self' blob:"}
@@ -61,31 +54,27 @@ def existing(name: str) -> Response:
 @blueprint.post("/design/check")
 def check() -> str:
     """Check the draft, and show its length and a page of its stimuli."""
-    with job():  # for its place: a large study is real work
-        study_file = sent_study()
-        page = asked_page(list(study_file.plan.stimuli.values()), PAGE_SIZE)
-        return render_template(
-            "dashboard/draft.html",
-            check=check_study(study_file),
-            high_vif=HIGH_VIF,
-            page=page,
-            families=families(page.entries),
-            columns=described_columns(study_file.plan),
-            picture=_picture,
-        )
+    with job() as work:
+        draft = work.call(check_draft, sent_files(), request.args.get("page", 1, type=int))
+    return render_template(
+        "dashboard/draft.html",
+        check=draft.check,
+        high_vif=HIGH_VIF,
+        page=draft.page,
+        families=families(draft.page.entries),
+        columns=draft.columns,
+        picture=lambda stimulus, part, marked: draft.staves[stimulus.name, part.label, marked],
+    )
 
 
 @blueprint.post("/design/sound")
 def sound() -> Response:
     """Mix one of the draft's stimuli."""
-    with job():
-        study_file = sent_study()
-        stimulus = study_file.plan.stimuli.get(request.args.get("stimulus", ""))
-        if stimulus is None:
-            abort(404, "The study no longer has this stimulus.")
-        heard = sound_of(study_file.study, stimulus)
-        bank = load_bank(study_file.banks[heard.bank] if heard.bank else None)
-        return Response(encode(mix(heard.score, bank), "wav"), mimetype="audio/wav")
+    with job() as work:
+        wav = work.call(mix_stimulus, sent_files(), request.args.get("stimulus", ""))
+    if wav is None:
+        abort(404, "The study no longer has this stimulus.")
+    return Response(wav, mimetype="audio/wav")
 
 
 def _editor(heading: str, name: str, text: str, stored: str = "") -> Response:
@@ -99,7 +88,3 @@ def _editor(heading: str, name: str, text: str, stored: str = "") -> Response:
         max_bytes=MAX_BYTES,
     )
     return Response(page, headers=policy_header(_POLICY))
-
-
-def _picture(_stimulus: Stimulus, part: Part, marked: bool) -> str:
-    return f"data:image/svg+xml;base64,{b64encode(staff(part, marked=marked).encode()).decode()}"

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil
-from typing import Any, NamedTuple
+from typing import Any
 
 from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -14,6 +13,7 @@ from experiment.store.models import Source, Version
 from experiment.store.places import why_not_admitting
 from experiment.store.progress import Tally, tallies
 from experiment.store.studies import all_versions, plan_of
+from experiment.web.dashboard.listing import Page, page_of
 from experiment.web.security import is_public
 from experiment.web.sign_in import guard
 
@@ -111,16 +111,6 @@ class Scope:
         return render_template(f"dashboard/{template}.html", **context)
 
 
-class Page(NamedTuple):
-    """One page of a long list."""
-
-    entries: Sequence[Any]
-    number: int
-    last: int
-
-
 def asked_page(entries: Sequence[Any], size: int) -> Page:
     """The page of the list that the address names, or else the nearest that exists."""
-    last = max(1, ceil(len(entries) / size))
-    number = min(max(1, request.args.get("page", 1, type=int)), last)
-    return Page(entries[(number - 1) * size : number * size], number, last)
+    return page_of(entries, size, request.args.get("page", 1, type=int))

@@ -15,9 +15,10 @@ from experiment.store.changes import Preview
 from experiment.store.installing import install, preview_install
 from experiment.store.sounds import banks_of
 from experiment.store.studies import all_versions
-from experiment.study_file.checking import HIGH_VIF, check_study
-from experiment.study_file.loading import StudyFile, load_upload
+from experiment.study_file.checking import HIGH_VIF
+from experiment.study_file.loading import StudyFile
 from experiment.study_file.publishing import bank_files
+from experiment.web.dashboard.drafts import check_upload
 from experiment.web.dashboard.pages import new_blueprint, typed
 from experiment.web.jobs import job
 
@@ -42,15 +43,14 @@ def page() -> str:
 @blueprint.post("/upload")
 def receive() -> ResponseReturnValue:
     """Check a study and show what it would change. Start it once exactly that is confirmed."""
-    with job():  # for its place: loading and mixing a large study is real work
-        study_file = sent_study()
+    with job() as work:
+        study_file, check = work.call(check_upload, sent_files())
         preview = preview_install(study_file)
         seal = _seal(study_file, preview)
         confirmed = typed("checked") == seal
         if confirmed and (not preview.reopens or "reopen" in request.form):
             flash(install(study_file).message)
             return {"next": url_for("studies.overview", name=study_file.study.name)}
-        check = check_study(study_file)
     return _page(
         check=check,
         preview=preview,
@@ -65,7 +65,7 @@ def _page(**check: object) -> str:
     return render_template("dashboard/upload.html", limit=LIMIT, max_bytes=MAX_BYTES, **check)
 
 
-def sent_study() -> StudyFile:
+def sent_files() -> dict[str, bytes]:
     """The study in this request: uploaded files, or the editor's text with the files it names."""
     sent = [(file.filename, file) for file in request.files.getlist("files") if file.filename]
     files = {name: file.read() for name, file in sent}
@@ -76,7 +76,7 @@ def sent_study() -> StudyFile:
         files[typed("file_name")] = typed("text").encode()
     if not files:
         raise InputError("Choose a study file, with the files that it names.")
-    return load_upload(files)
+    return files
 
 
 def _stored_banks(name: str) -> dict[str, bytes]:

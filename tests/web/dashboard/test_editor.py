@@ -70,3 +70,10 @@ def test_a_score_can_be_added_and_keeps_its_spelling(site, score):
     draft = Experimenter(site).post("/dashboard/design/check", files=file, **form)
     assert 'alt="2/4 G4 F#4 G4 A4"' in draft.text
     assert "G major" in words(draft)
+
+
+@pytest.mark.parametrize("route", ["design/check", "upload"])
+def test_the_server_itself_derives_nothing_from_a_draft(site, monkeypatch, route):
+    monkeypatch.delattr("experiment.design.plan.make_materials")
+    reply = Experimenter(site).post(f"/dashboard/{route}", text=tiny(), file_name="draft.toml")
+    assert "draft has no mistakes" in words(reply)

@@ -98,7 +98,7 @@ def test_pages_of_participants_leave_nobody_out(site, lab):
 def test_versions_are_shown_apart(site, lab):
     site.visitor().start().finish()
     site.add(tempo=300)
-    assert "No participants yet" in words(lab.get(f"{STUDY}/"))
+    assert "Nobody has begun version 2 yet" in words(lab.get(f"{STUDY}/"))
     old = words(lab.get(f"{STUDY}/?version=1"))
     assert "This is version 1. Newcomers get version 2" in old
     assert "Completed 1 " in old
@@ -287,3 +287,13 @@ def test_every_page_shows_every_task(site, task):
     assert len(staves) >= 3
     for address in staves[:3]:
         assert lab.get(html.unescape(address)).text.count('class="note"') == 4
+
+
+def test_a_new_versions_overview_shows_the_whole_studys_progress(site):
+    site.add(recruitment={"target": 9})
+    site.visitor().start().finish()
+    site.add(recruitment={"target": 9}, tempo=200)
+    said = words(Experimenter(site).get("/dashboard/studies/tiny/"))
+    assert "Nobody has begun version 2 yet" in said
+    assert "1 of the target of 9, in all versions" in said
+    assert "No participants" not in said
