@@ -11,7 +11,7 @@ from experiment.analysis.formulas import Formula, Values
 from experiment.analysis.ratings import read_responses
 from experiment.analysis.report import terminal, words
 from experiment.analysis.report.document import Block, Paragraph, Section, Table
-from experiment.analysis.stats.least_squares import Bools, Floats
+from experiment.analysis.stats.least_squares import Bools, Floats, Ints
 from experiment.analysis.stats.mixed import Family, Grouping, MixedFit, fit_mixed_model
 from experiment.analysis.stats.sample import Unavailable
 from experiment.analysis.tables.cells import number_or_nan
@@ -44,6 +44,16 @@ class FormulaFit(MixedFit):
     simulated: bool
     left_out: dict[str, int]
     notes: list[str]
+    ignores_listeners: bool
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a reader must know before trusting the result."""
+        on_listeners = (
+            "Each participant gave several rows, but the formula treats them as independent, so "
+            "its tests can be far too lenient. Add (1 | participant)."
+        )
+        return [on_listeners] * self.ignores_listeners + super().warnings
 
     def to_dict(self) -> dict[str, Any]:
         """Everything as plain values: what the command prints as JSON."""
@@ -139,14 +149,13 @@ def mixed(
     parsed = formulas.parse_formula(formula)
     if not isinstance(table, Responses):
         table = read_responses(table, layouts=layouts_for(formula))
-    variables, left_out = _complete_rows(table, parsed)
+    variables, kept, left_out = _complete_rows(table, parsed)
     y, categories = _response(parsed.response, variables[parsed.response], family)
     terms = [(), *filter(None, parsed.fixed)] if family == "ordinal" else parsed.fixed
     fixed = formulas.model_columns(terms, variables)
+    groupings = _groupings(parsed, variables)
     try:
-        found = fit_mixed_model(
-            y, fixed, _groupings(parsed, variables), family, small_sample=small_sample
-        )
+        found = fit_mixed_model(y, fixed, groupings, family, small_sample=small_sample)
     except Unavailable as reason:
         raise InputError(f"{table.file_name}: {reason}") from None
     return FormulaFit(
@@ -156,11 +165,23 @@ def mixed(
         simulated=table.simulated,
         left_out=table.left_out | left_out,
         notes=table.notes,
+        ignores_listeners=_ignores_listeners(table.participant[kept], groupings),
     )
 
 
-def _complete_rows(table: Responses, formula: Formula) -> tuple[dict[str, Values], dict[str, int]]:
-    """Each variable in the rows where all have a value, and a count of the other rows."""
+def _ignores_listeners(who: Ints, groupings: list[Grouping]) -> bool:
+    """Whether participants have several rows, and no grouping is the same as they are."""
+    people = len(np.unique(who))
+    for levels in (np.asarray(each.levels) for each in groupings):
+        if people == len(np.unique(levels)) == len(np.unique(levels * (who.max() + 1) + who)):
+            return False
+    return 1 < people < len(who)
+
+
+def _complete_rows(
+    table: Responses, formula: Formula
+) -> tuple[dict[str, Values], Bools, dict[str, int]]:
+    """Each variable in the rows where all have a value, those rows, and a count of the rest."""
     of_terms = [*formula.fixed, *(term for each in formula.random for term in each.terms)]
     measured = {formula.response, *(name for term in of_terms for name in term)}
     read: dict[str, Values] = {}
@@ -168,25 +189,22 @@ def _complete_rows(table: Responses, formula: Formula) -> tuple[dict[str, Values
     for written in formula.variables:
         name = formulas.column_of(written)
         is_label = written not in measured or formulas.makes_factor(written)
-        as_text = is_label and _has_text(table, name)
+        as_text = is_label and bool(table.find(name))
         read[written] = table.levels(name) if as_text else variable(table, name)
         if lost := int(np.sum(kept & ~_present(read[written]))):
             left_out[f"no value of {name}"] = lost
         if not (kept := kept & _present(read[written])).any():
             raise InputError(f"{table.file_name}: {name} has no value in any of the rows left.")
-    return {
-        written: formulas.transformed(
-            written, values.where(kept) if isinstance(values, Column) else values[kept]
-        )
-        for written, values in read.items()
-    }, left_out
-
-
-def _has_text(table: Responses, name: str) -> bool:
-    """Whether a column has text, even among numbers: that is no mistake in a column of labels."""
-    if not table.find(name):
-        return False
-    return bool((np.isnan(table.numbers(name, strict=False)) & _present(table.levels(name))).any())
+    return (
+        {
+            written: formulas.transformed(
+                written, values.where(kept) if isinstance(values, Column) else values[kept]
+            )
+            for written, values in read.items()
+        },
+        kept,
+        left_out,
+    )
 
 
 def _present(values: Values) -> Bools:

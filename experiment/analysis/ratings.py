@@ -75,11 +75,12 @@ def read_responses(
     if scale and not -cells.LARGEST < scale[0] < scale[1] < cells.LARGEST:
         raise InputError("A scale needs its lowest rating, then its highest, such as 1 and 7.")
     responses = read_screened(Path(path), layouts, only or {}, pool, name)
-    if responses.task != RATING.task:
-        return responses
-    if responses.has_pairs or layouts is LAYOUTS:
+    if responses.task == RATING.task and (responses.has_pairs or layouts is LAYOUTS):
         return _as_ratings(responses, scale)
-    read_scale(responses.table, responses.answer, scale)  # the melodies have only names
+    if responses.task in (RATING.task, "") and responses.table.has("rating"):
+        given = responses.table.where(responses.table.read("rating", _is_rating, bool))
+        if len(given):  # the table has no melodies, but its ratings may still hold codes
+            read_scale(given, given.read("rating", cells.rating, float), scale)
     return responses
 
 
@@ -108,6 +109,10 @@ def read_ratings(
             "Read it with read_responses."
         )
     return responses
+
+
+def _is_rating(text: str) -> bool:
+    return not np.isnan(cells.rating(text))
 
 
 def _as_ratings(responses: Responses, scale: tuple[float, float] | None) -> Ratings:

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable
-from math import nan
+from collections.abc import Callable, Iterable
+from math import isnan, nan
 from unicodedata import normalize
 
 from experiment.analysis.stats.least_squares import Floats
@@ -24,6 +24,7 @@ _NO_ANSWER = re.compile(
     re.IGNORECASE,
 )
 _TAG = re.compile(r"</?[a-z][^<>]{0,200}>|&nbsp;")  # survey tools keep the HTML of a label
+_CODE = re.compile(r"-9|-?(?:9{1,8}[789]|7{2,5}|8{2,5}|6{3,5})")  # such as -99, 998 and -777
 _TRUE = ("true", "t", "yes", "y", "1", "1.0", "1,0", "wahr", "vrai", "verdadero")
 _FALSE = ("false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "falso")
 
@@ -78,6 +79,43 @@ def number_or_nan(text: str) -> float:
         return number(text)
     except InputError:
         return nan
+
+
+def missing_codes(texts: Iterable[str]) -> set[str]:
+    """Those of a column's texts that are usual codes for no value, and far from its other numbers.
+
+    >>> missing_codes(["2.5", "7", "-999"]), missing_codes(["40", "99", "120"])
+    ({'-999'}, set())
+    """
+    values = {text: value for text in texts if not isnan(value := number_or_nan(text))}
+    codes = {text: value for text, value in values.items() if _CODE.fullmatch(f"{value:.12g}")}
+    if not (rest := {value for text, value in values.items() if text not in codes}):
+        return set()
+    low, high = min(rest), max(rest)
+    reach = high - low if len(rest) > 1 else 50
+    return {
+        text
+        for text, code in codes.items()
+        if code < 0 <= low or not low - reach <= code <= high + reach
+    }
+
+
+def measurements(table: Table, name: str, *, strict: bool = True) -> Floats:
+    """A column of numbers to model. Text is refused or, if not `strict`, NaN.
+
+    A code for a missing value is refused, since even one would swamp an effect.
+    """
+    if name != "transposition" and (codes := missing_codes(table[name].texts)):
+        row = int(table.read(name, codes.__contains__, bool).argmax())
+        raise table.fault(
+            row,
+            name,
+            f"{table.text(name, row)} looks like a code for a missing value. If it is one, empty "
+            "those cells. If it is a real value, give the column in another unit.",
+        )
+    if name == "response_ms":
+        return milliseconds(table)
+    return table.read(name, number if strict else number_or_nan, float)
 
 
 def milliseconds(table: Table) -> Floats:

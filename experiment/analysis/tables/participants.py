@@ -16,6 +16,7 @@ from experiment.design.quality import FAST_MS, FLAGS, Exclusion, Flag, QualityMe
 from experiment.design.questions import MOST_YEARS
 
 PERSON_COLUMNS = ("age", "gender", "music_training", "headphones_passed")
+YEARS = ("age", "music_training")
 
 
 @dataclass(frozen=True)
@@ -59,14 +60,16 @@ def describe_participants(
     np.maximum.at(gravest, who, reason)
     flags = map(exclusion.flags, _quality_metrics(table, who, rating))
     genders = Counter(map(_category, _answers(table, "gender", who, kept)))
-    years = {name: _answers(table, name, who, kept) for name in ("age", "music_training")}
+    years = {name: _answers(table, name, who, kept) for name in YEARS}
+    odd = {name: unusable_years(table[name].texts) for name in YEARS}
+    usable = {name: [each for each in years[name] if each not in odd[name]] for name in YEARS}
     return Participants(
         n=int(kept.sum()),
         gender=dict(sorted(genders.items(), key=lambda entry: (-entry[1], entry[0]))),
-        age=_spread(years["age"]),
-        music_training=_spread(years["music_training"]),
+        age=_spread(usable["age"]),
+        music_training=_spread(usable["music_training"]),
         unusable={
-            name: odd for name in years if (odd := [a for a in years[name] if not _is_years(a)])
+            name: own for name in YEARS if (own := [a for a in years[name] if a in odd[name]])
         },
         retest_r=_retest(table, who, rating, kept[who] & ~np.isnan(rating)),
         left_out=unrated | {ids[place]: texts[gravest[place]] for place in np.flatnonzero(~kept)},
@@ -130,12 +133,14 @@ def _category(answer: str) -> str:
     return normalize("NFKC", cells.typed_text(answer)).lower().rstrip(".")
 
 
-def _is_years(answer: str) -> bool:
-    return 0 <= cells.number_or_nan(answer) <= MOST_YEARS
+def unusable_years(answers: list[str]) -> set[str]:
+    """The answers that are no number of years: words, and numbers such as -1 or 99."""
+    possible = {each for each in answers if 0 <= cells.number_or_nan(each) <= MOST_YEARS}
+    return set(answers) - possible | cells.missing_codes(possible)
 
 
 def _spread(answers: list[str]) -> Spread | None:
-    values = np.array([cells.number(answer) for answer in answers if _is_years(answer)])
+    values = np.array([cells.number(answer) for answer in answers])
     if not len(values):
         return None
     sd = float(values.std(ddof=1)) if len(values) > 1 else np.nan

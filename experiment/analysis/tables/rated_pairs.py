@@ -162,7 +162,7 @@ def _read_distinct(table: Table, folder: Path | None, sides: tuple[str, str]) ->
     standards, comparisons = (read_melodies(table, side, folder) for side in sides)
     modes = table.read("mode", lambda text: text and cells.one_of(*MODES)(text))
     shifts = table.read("transposition", cells.whole_number, float)
-    codes = {n: table.read(n, cells.number, float) for n in TABLE_PREDICTORS if sides == SIDES}
+    codes = {n: cells.measurements(table, n) for n in TABLE_PREDICTORS if sides == SIDES}
     pairs = []
     for row, (standard, comparison) in enumerate(zip(standards, comparisons, strict=True)):
         shift = None if np.isnan(shifts[row]) else int(shifts[row])

@@ -18,9 +18,11 @@ from experiment.analysis.tables.datasets import STUDY_IN_DATASET, TableFile, ope
 from experiment.analysis.tables.layouts import Layout
 from experiment.analysis.tables.participants import (
     PERSON_COLUMNS,
+    YEARS,
     Participants,
     describe_participants,
     people_without_answers,
+    unusable_years,
 )
 from experiment.analysis.tables.rated_pairs import (
     FILE_SETTINGS,
@@ -71,6 +73,8 @@ class Responses:
     folder: Path | None  # where the melody files that it names are
     sha256: str  # of the table's bytes
     study_text: str | None  # a dataset's study file, if it describes every row
+    only: dict[str, str]  # the values by which rows were chosen
+    on_missing: list[str]  # notes on answers that are missing more in some rows than in others
     foreign: Table  # columns that have one of our names and another meaning
 
     def __len__(self) -> int:
@@ -100,9 +104,12 @@ class Responses:
     def _notes(self) -> Iterator[str]:
         for column, answers in self.participants.unusable.items() if self.participants else ():
             yield (
-                f"The summary leaves out {counted(len(answers), 'answer')} in the column {column}, "
+                f"The analysis leaves out {counted(len(answers), 'answer')} of {column}, "
                 f'such as "{min(answers)[:40]}". Write each as a number of years.'
             )
+        if self.only:
+            yield f"Only rows with {listed(f'{n}={v}' for n, v in self.only.items())} were used."
+        yield from self.on_missing
         if self.pooled:
             yield f"Pooled on request: {'; '.join(f'{n} {self.origin[n]}' for n in self.pooled)}."
         for name, (texts, _) in self.foreign.columns.items():
@@ -156,6 +163,13 @@ class Responses:
         table = self.table
         for name, column in self.foreign.columns.items():
             table = table.with_column(name, column)
+        for name in YEARS:  # if they are numbers, and not ranges such as 18-24
+            texts, codes = table[name]
+            if table.has(name) and _mostly_numbers(texts):
+                odd = unusable_years(texts)
+                table = table.with_column(
+                    name, Column.of([t * (t not in odd) for t in texts], codes)
+                )
         if self.ids:  # in pooled studies, one ID may stand for different people
             table = table.with_column("participant", _labelled(self.ids, self.participant))
         if self.has_pairs:
@@ -188,17 +202,17 @@ class Responses:
         """Whether a column is meant as numbers: most of its distinct values are numbers."""
         if (name := self._found(name)) in _ALWAYS_TEXT:
             return False
-        texts = [text for text in self._all_columns[name].texts if text]
-        numbers = sum(not np.isnan(cells.number_or_nan(text)) for text in texts)
-        return 2 * numbers > len(texts) or name == "rating"
+        return name == "rating" or _mostly_numbers(self._all_columns[name].texts)
 
     def numbers(self, name: str, *, strict: bool = True) -> Floats:
-        """A column's values, NaN where missing. Text is refused or, if not `strict`, NaN too."""
+        """A column's values, NaN where missing. Text is refused or, if not `strict`, NaN too.
+
+        A code for a missing value, such as -99, is refused.
+        """
         name = self._found(name)
-        if name == "response_ms":
-            return cells.milliseconds(self.table)
-        read = cells.rating if name == "rating" else cells.number if strict else cells.number_or_nan
-        return self._all_columns.read(name, read, float)
+        if name == "rating":  # which was held against its scale when the table was read
+            return self._all_columns.read(name, cells.rating, float)
+        return cells.measurements(self._all_columns, name, strict=strict)
 
     def _found(self, name: str) -> str:
         if found := self.find(name):
@@ -220,12 +234,18 @@ class Responses:
     def _values(self, name: str) -> object:
         with suppress(InputError):
             if self.is_numeric(name):
-                numbers = self.numbers(name)
+                read = cells.rating if name == "rating" else cells.number
+                numbers = self._all_columns.read(name, read, float)
                 return numbers if (numbers % 1).any() else numbers.astype(int)
         texts, codes = self._all_columns[name]
         if {text.casefold() for text in texts} <= {"true", "false"}:
             return self._all_columns.read(name, cells.truth, bool)
         return np.array([cells.typed_text(text) or None for text in texts], object)[codes]
+
+
+def _mostly_numbers(texts: list[str]) -> bool:
+    numbers = sum(not np.isnan(cells.number_or_nan(text)) for text in texts)
+    return 2 * numbers > sum(map(bool, texts))
 
 
 def _has_pairs(table: Table) -> bool:
@@ -289,6 +309,8 @@ def read_screened(
         folder=file.folder,
         sha256=sha256(file.data).hexdigest(),
         study_text=None if screening.mixed_origins(whole) else file.study,
+        only={name: str(value) for name, value in only.items()},
+        on_missing=screening.lopsided_missing(table, reason),
         foreign=screening.without(chosen, list(table.columns)).where(used),
     )
 

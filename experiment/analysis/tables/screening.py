@@ -25,6 +25,8 @@ MODES = ("major", "minor")
 MISSING_RATING = "missing rating"
 MOST_DESCRIPTIONS = 3  # rows under the header; Qualtrics writes two
 
+_NOT_CONDITIONS = ("participant", "transposition_set", "rating")
+_MANY_MISSING, _FEW_LEVELS = 10, 6
 _OUR_WORDS = {"trial_type": TRIAL_TYPES, "mode": MODES}
 _NOT_MAIN = re.compile("practi|train|warm|demo|example|catch|check|attention|filler", re.IGNORECASE)
 
@@ -234,6 +236,21 @@ def reasons_to_leave_out(table: Table, answer: Floats) -> tuple[list[str], Ints]
     excluded = table.read("excluded", "true".__eq__, bool)
     reason[excluded] = len(reasons) + stated[excluded]
     return [*reasons, *map(exclusion_in_words, texts)], reason
+
+
+def lopsided_missing(table: Table, reason: Ints) -> list[str]:
+    """Notes on the columns in one of whose levels far more answers are missing than in another."""
+    asked, missing = reason <= 1, reason == 1
+    notes = []
+    for name, (texts, codes) in table.columns.items() if missing.sum() >= _MANY_MISSING else ():
+        rows, lost = (np.bincount(codes[each], minlength=len(texts)) for each in (asked, missing))
+        levels = np.flatnonzero(rows)
+        if 2 <= len(levels) <= _FEW_LEVELS and all(texts) and name not in _NOT_CONDITIONS:
+            shares = lost[levels] / rows[levels]
+            if shares.max() > max(2 * shares.min(), shares.min() + 0.05):
+                each = listed(f"{lost[n]:,} of {rows[n]:,} for {texts[n][:40]}" for n in levels)
+                notes.append(f"Answers are missing unevenly by {name}, which can bias it: {each}.")
+    return notes[:3]
 
 
 def exclusion_in_words(reason: str) -> str:

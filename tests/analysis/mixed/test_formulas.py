@@ -67,6 +67,11 @@ def test_terms_are_coded_and_named_as_in_r(terms, names, plain):
     assert list(experiment.mixed(plain, f"score ~ {terms} + {WHO}").coefficients) == names
 
 
+def test_a_formula_that_forgets_the_listeners_is_warned_of(plain):
+    assert "Add (1 | participant)" in experiment.mixed(plain, "score ~ (1 | item)").warnings[0]
+    assert "Add (1 | participant)" not in repr(experiment.mixed(plain, f"score ~ {WHO}"))
+
+
 def test_rows_without_a_value_are_counted(plain):
     found = experiment.mixed(plain, f"score ~ half + {WHO}")
     assert (found.observations, found.left_out) == (24, {"no value of half": 24})

@@ -84,3 +84,28 @@ def test_a_bad_choice_is_named(text, message, tmp_path):
     (tmp_path / "t.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         read_responses(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("column", ["ic", "pitch_distance"])
+@pytest.mark.parametrize("code", ["-999", "-9", "999.0", "-98", "99"])
+def test_a_code_for_no_value_is_refused_in_any_column_that_is_modelled(column, code, rows, table):
+    rows = [row | {column: code if place == 5 else 1 + place % 3} for place, row in enumerate(rows)]
+    with pytest.raises(InputError, match=f"row 7, column {column}: {code} looks like a code"):
+        variable(read_ratings(table(rows)), column)
+
+
+@pytest.mark.parametrize("code", [-99, -1, 99, 999])
+def test_years_that_the_summary_leaves_out_are_in_no_test(code, rows, table):
+    years = {"P001": 2, "P002": 8, "P003": 11, "P004": code}
+    ratings = read_ratings(table([r | {"music_training": years[r["participant"]]} for r in rows]))
+    assert ratings.participants.music_training.highest == 11
+    assert ratings.levels("music_training").texts == ["", "11", "2", "8"]
+    assert np.isnan(ratings.numbers("music_training")).sum() == 48
+
+
+def test_the_notes_name_the_chosen_rows_and_lopsided_missing_answers(rows, table):
+    rows = [row | {"group": "AB"[place // 96], "lab": "x"} for place, row in enumerate(rows)]
+    rows[::4] = [row | {"rating": ""} if row["group"] == "B" else row for row in rows[::4]]
+    notes = " ".join(read_ratings(table(rows), only={"lab": "x"}).notes)
+    assert "Only rows with lab=x were used" in notes
+    assert "by group, which can bias it: 0 of 96 for A and 24 of 96 for B" in notes

@@ -189,7 +189,7 @@ def test_answers_that_are_no_years_and_guessed_transpositions_are_known(rows, ta
     rows[0] |= {"standard": "C4 D4 E4 F4 G4 F4 D4 C4", "comparison": "C4 B3 E4 D4 A4 D4 B3 C4"}
     ratings = read_ratings(table(rows))
     assert (ratings.participants.age.n, ratings.participants.age.mean) == (2, 25)
-    assert 'leaves out 2 answers in the column age, such as "18-24"' in ratings.notes[0]
+    assert 'leaves out 2 answers of age, such as "18-24"' in ratings.notes[0]
     assert sum(rated.shift_is_a_guess for rated in ratings.pairs) == 1
 
 
