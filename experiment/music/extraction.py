@@ -15,6 +15,7 @@ from experiment.music.piece import Bar, Part, Piece, Rhythm, Signature, Span
 from experiment.music.voices import Choice, single_line
 
 MAX_QUARTERS = 100_000  # from the start of a file to its last note
+CLEARLY_BETTER = 0.1  # a difference between two keys' correlations with a melody
 
 
 def melody_of(piece: Piece, choice: Choice) -> Melody:
@@ -173,7 +174,8 @@ def _key(signature: Signature, melody: Melody) -> Key | None:
         fits = key_fits(melody)
         # A tune that visits another key has notes of both, so the count alone cannot decide.
         has_its_notes = len(rivals_outside) == len(outside) or set(outside) - set(rivals_outside)
-        beaten = bool(has_its_notes) and fits[rival] > fits[key]
+        ends_there = melody.pitches[-1] % 12 == rival.tonic
+        beaten = bool(has_its_notes) and ends_there and fits[rival] > fits[key] + CLEARLY_BETTER
     if not beaten:
         return key
     if (rival.sharps - sharps) % 12 == 0:

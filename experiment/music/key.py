@@ -132,7 +132,9 @@ class Key:
         degree = _LETTERS_ABOVE_TONIC[(pitch - self.tonic) % 12] if step is None else step
         spelling = Spelling.on_letter(self.spelling.letter + degree, pitch)
         awkward = step is None and spelling.fifths <= _C_FLAT  # outside the scale, B is plainer
-        return C_MAJOR.spell(pitch) if awkward or not spelling.can_write(pitch) else spelling
+        if self != C_MAJOR and (awkward or not spelling.can_write(pitch)):
+            return C_MAJOR.spell(pitch)
+        return spelling
 
     def __str__(self) -> str:
         return f"{self.spelling} {'harmonic ' if self.harmonic else ''}{self.mode}"

@@ -71,7 +71,8 @@ class Piece:
     title: str = ""
 
 
-class Titled(NamedTuple):
+@dataclass
+class Titled:
     """A function that reads one of a file's several tunes, whose title is known beforehand."""
 
     title: str

@@ -64,3 +64,7 @@ def test_the_printed_standard_is_in_c_major():
 @given(melodies(), st.integers(-12, 12))
 def test_the_estimated_key_moves_with_the_melody(melody, shift):
     assert estimate_key(melody.transposed(shift)) == estimate_key(melody).transposed(shift)
+
+
+def test_a_pitch_below_midis_range_still_has_a_name():
+    assert str(Key.parse("D major").spell(-1)) == "B"
