@@ -1,3 +1,4 @@
+import doctest
 import re
 import subprocess
 import sys
@@ -39,3 +40,7 @@ def test_each_extension_in_the_guide_works(number):
     example = python_examples("docs/extending.md")[number]
     assert "assert " in example
     subprocess.run([sys.executable, "-c", example], check=True)  # apart, as it changes a table
+
+
+def test_the_readmes_python_example_works():
+    assert doctest.testfile(str(PAGES[0]), module_relative=False, encoding="utf-8") == (0, 2)
