@@ -106,8 +106,7 @@ def _install(arguments: Sequence[str]) -> None:
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(f'Two of these studies are named "{twice}". Change `name` in one.')
     for argument, file in files.items():
-        modified = None if argument in SHIPPED else Path(argument).stat().st_mtime
-        preview = install_at_start(file, modified=modified)
+        preview = install_at_start(file, built_in=argument in SHIPPED)
         if preview.change not in ("added", "none"):
             click.echo(f"{file.study.name}: {preview.message}", err=True)
             for key, old, new, affects in preview.differences:
