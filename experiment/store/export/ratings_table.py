@@ -17,7 +17,7 @@ from experiment.store.export.tables import Cells, guarded, names_of, run_cells, 
 from experiment.store.models import Run, Trial
 
 _ROWS_AT_ONCE = 250  # more would outlive the garbage collector's quick passes
-_TRIAL_FIELDS = {
+_TRIAL_FIELDS = {  # whole numbers, which every answered trial has
     "block": Trial.block,
     "trial": Trial.number,
     "response_ms": Trial.response_ms,
@@ -91,4 +91,4 @@ def _rows(selection: Selection, header: list[str]) -> Iterator[Sequence[str]]:
             in_order = spans[run.version].in_order
             for _, sound_id, response, trial_type, rated_at, *own in its_trials:
                 answer = of_answer(sound_id, response, trial_type)
-                yield in_order((*of_run, *answer, iso_time(rated_at), *map(_cell, own)))
+                yield in_order((*of_run, *answer, iso_time(rated_at), *map(str, own)))
