@@ -43,9 +43,7 @@ def install(study_file: StudyFile, *, built_in: bool = False) -> Preview:
     return _install(study_file, built_in=built_in, uploaded_at=time.time())
 
 
-def install_at_start(
-    study_file: StudyFile, *, built_in: bool = False, modified: float | None = 0
-) -> Preview:
+def install_at_start(study_file: StudyFile, *, built_in: bool = False) -> Preview:
     """Install a study that the server is started with, unless that would undo an upload."""
     listing = db.session.get(Listing, study_file.study.name)
     if listing and listing.uploaded_at is not None:
@@ -55,9 +53,7 @@ def install_at_start(
             notes = (f"They differ in {listed(keys)}.",) if keys else ()
             return Preview(listing.current, "kept", notes=notes)
     file_sha256 = _study_hash(study_file.study)
-    return _install(
-        study_file, built_in=built_in or modified is None, uploaded_at=None, file_sha256=file_sha256
-    )
+    return _install(study_file, built_in=built_in, uploaded_at=None, file_sha256=file_sha256)
 
 
 def _study_hash(study: Study) -> str:
