@@ -73,11 +73,11 @@ class Power:
         titles = {name: dict(CONDITIONS).get(name, label(name)) for name in self.conditions}  # type: ignore[call-overload]
         units = {each.unit for effects in self.conditions.values() for each in effects.values()}
         opening = (
-            f"The chance that {self.study} finds each effect: that `fit` calls it significant on "
-            f"the right side, after any adjustment for its number of tests. N is the number of "
-            f"participants. Sizes are in {' or '.join(sorted(filter(None, units)))}. Each slope "
-            f"differs between listeners with an SD of {self.slope_sd:g}, and between standards "
-            f"with an SD of {self.standard_sd:g}."
+            f"The chance that {self.study} finds each effect on the right side. For a slope, that "
+            "means a 95% interval that excludes zero. Other tests allow for their number. N is the "
+            f"number of participants. Sizes are in {' or '.join(sorted(filter(None, units)))}. "
+            f"Each slope differs between listeners with an SD of {self.slope_sd:g}, and between "
+            f"standards with an SD of {self.standard_sd:g}."
         )
         yield Section("", [Paragraph(opening)])
         header = ["Effect (size)", "Melodies", *(f"N={n}" for n in self.participants)]

@@ -11,7 +11,10 @@ from experiment.analysis.report import methods, terminal
 from experiment.analysis.report.document import Paragraph, Section
 from experiment.analysis.tables.responses import Responses
 from experiment.errors import InputError
+from experiment.measures.measure import Measure
 from experiment.measures.model import Model
+from experiment.measures.regression import Regression
+from experiment.version import __version__
 from experiment.words import counted
 
 if TYPE_CHECKING:
@@ -20,10 +23,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Preregistration:
-    """The hash in a preregistration, and whether the data's design has it: None if unknown."""
+    """The hash in a preregistration, and whether the data's design has it: None if unknown.
+
+    `departures` are the ways in which the analysis was not the planned, default one.
+    """
 
     hash: str
     matches: bool | None
+    departures: list[str]
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,8 +82,9 @@ class Result(ABC):
         return True
 
     def headlines(self) -> list[str]:
-        """The findings, with what a reader must know about the melodies and the plan."""
-        cautions = methods.on_model_made(self.responses), methods.on_plan(self.preregistration)
+        """The findings, with what a reader must know about the rows, the melodies and the plan."""
+        cautions = [methods.on_filter(self.responses), methods.on_model_made(self.responses)]
+        cautions.append(methods.on_plan(self.preregistration))
         return [*self.findings(), *filter(None, cautions)]
 
     def all_notes(self) -> list[str]:
@@ -87,6 +95,7 @@ class Result(ABC):
         """Everything as plain values: what the command prints as JSON."""
         responses, details = self.responses, self.details()
         data = {**responses.origin, "task": responses.task, "left_out": responses.left_out}
+        data["only"] = responses.only
         common = {
             "simulated": responses.simulated,
             "data": data | {f"{self.response_noun}s": len(responses)} | details.get("data", {}),
@@ -125,6 +134,25 @@ class Result(ABC):
         size = counted(len(self.responses), self.response_noun)
         heading = f"<{type(self).__name__} of {size} in {self.responses.file_name}>"
         return f"{heading}\n{terminal.as_text([Section('', [*map(Paragraph, self.findings())])])}"
+
+
+def about_data(responses: Responses) -> dict[str, str | int | float]:
+    """What a model file says about the responses that it was fitted to."""
+    about: dict[str, str | int | float] = {**responses.origin, "data_sha256": responses.sha256}
+    about |= {f"only {column}": value for column, value in responses.only.items()}
+    if responses.participants:
+        about["participants"] = responses.participants.n
+    return about | {"melodylab": __version__}
+
+
+def is_in_sample(measure: Measure, responses: Responses) -> bool:
+    """Whether the measure is a model that was fitted to this table, and not to other rows of it."""
+    about = measure.model.about if isinstance(measure, Regression) else {}
+    held_out = any(
+        str(about.get(f"only {column}", value)).casefold() != value.casefold()
+        for column, value in responses.only.items()
+    )
+    return about.get("data_sha256") == responses.sha256 and not held_out
 
 
 def to_json(result: object) -> str:

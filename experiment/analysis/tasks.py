@@ -18,6 +18,7 @@ from experiment.analysis.stats.least_squares import Rule
 from experiment.analysis.stats.power import Assumptions, Effect
 from experiment.analysis.tables.responses import Responses
 from experiment.measures.measures import MeasureLike
+from experiment.words import listed
 
 
 class TaskAnalysis(Protocol):
@@ -78,9 +79,11 @@ def fit(
     >>> list(result.model().equations)
     ['same_key', 'transposed']
     """
-    registered = _registered(ratings, Path(preregistration)) if preregistration else None
     names = [predictors] if isinstance(predictors, str) else list(predictors or ())
-    result = ANALYSES[ratings.task].fit(ratings, names, rule or Rule())
+    rule, registered = rule or Rule(), None
+    if preregistration:
+        registered = _registered(ratings, Path(preregistration), _departures(ratings, names, rule))
+    result = ANALYSES[ratings.task].fit(ratings, names, rule)
     return replace(result, preregistration=registered) if registered else result
 
 
@@ -116,10 +119,25 @@ def evaluation_report(result: Result) -> str:
     return result.report()
 
 
-def _registered(responses: Responses, path: Path) -> Preregistration:
+def _departures(responses: Responses, predictors: Sequence[str], rule: Rule) -> list[str]:
+    """A preregistration plans the default analysis of all the data."""
+    thresholds = f"the stepwise thresholds were {rule.enter:g} and {rule.remove:g}"
+    return [
+        *[f"the predictors were {listed(predictors)}"] * bool(predictors),
+        *[thresholds] * (rule != Rule()),
+        *(
+            f"only rows with {column} = {value} were used"
+            for column, value in responses.only.items()
+        ),
+        *(f"several values of {column} were pooled" for column in responses.pooled),
+    ]
+
+
+def _registered(responses: Responses, path: Path, departures: list[str]) -> Preregistration:
     from experiment.study_file.preregistration import preregistration_hash, registered_hash
 
     with path.open(encoding="utf-8", errors="replace") as file:
         planned = registered_hash(file.read(10_000_000))
     study = study_of(responses)
-    return Preregistration(planned, preregistration_hash(study) == planned if study else None)
+    matches = preregistration_hash(study) == planned if study else None
+    return Preregistration(planned, matches, departures)

@@ -52,6 +52,8 @@ def test_the_command(melodylab):
     ("options", "message"),
     [
         (["--participants", "1"], "whole numbers from 2"),
+        (["--effect", "pitch_distance=3"], "would move ratings by 6 points"),
+        (["--effect", "transposed=20"], "would move ratings by 20 points"),
         (["--effect", "contour=1"], "Did you mean contour_change?"),
         (["--effect", "contour_change=big"], "not a usable number"),
     ],

@@ -113,11 +113,16 @@ def test_it_prints_the_standards_and_says_which_a_language_model_composed():
 
 
 def test_it_says_whether_the_design_is_the_preregistered_one(folder, melodylab, tmp_path):
-    def said(study, table):
+    def said(study, table, *options):
         melodylab("check", study, "--preregistration", plan := tmp_path / "plan.md")
-        return " ".join(melodylab("fit", table, "--preregistration", plan).stdout.split())
+        return " ".join(melodylab("fit", table, "--preregistration", plan, *options).stdout.split())
 
     assert "The data's design matches the preregistration." in said(folder / "study.toml", folder)
+    options = "--predictors", "opti3", "--enter", 0.4, "--only", "transposition_set=2"
+    assert (
+        "DEPARTS from the planned one: the predictors were opti3; the stepwise thresholds were 0.4 "
+        "and 0.4; only rows with transposition_set = 2 were used."
+    ) in said(folder / "study.toml", folder, *options)
     assert "does NOT match" in said("replication", folder)
     assert "It is not known whether" in said("replication", tables.DATA / "simulated.csv")
     study = load_study(str(folder / "study.toml")).study

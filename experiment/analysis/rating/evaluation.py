@@ -20,6 +20,7 @@ from experiment.analysis.rating.result import RatingResult, notes_on_ratings
 from experiment.analysis.ratings import Ratings
 from experiment.analysis.report.document import Section
 from experiment.analysis.report.words import CONDITIONS
+from experiment.analysis.results import is_in_sample
 from experiment.analysis.stats.agreement import correlations_by
 from experiment.analysis.stats.correlation import correlations
 from experiment.analysis.stats.jackknife import Estimate, holm
@@ -68,6 +69,7 @@ class Difference:
 class Score(Match):
     """A measure's match in one condition. `differences` has its lead over each other measure."""
 
+    in_sample: bool  # the measure was fitted to these very ratings, so its r is flattered
     r_interval: Interval | None
     differences: dict[str, Difference]
     published_performance: float | None
@@ -137,11 +139,12 @@ def evaluate(ratings: Ratings, measures: Sequence[MeasureLike]) -> Evaluation:
     on_measures: list[str] = []
     values = {name: _similarities(ratings, each, on_measures) for name, each in loaded.items()}
     notes = [*notes_on_ratings(ratings), *on_measures]
+    in_sample = {name for name, each in loaded.items() if is_in_sample(each, ratings)}
     conditions, samples = {}, {}
     for condition in CONDITIONS:
         if (chosen := ratings.in_condition(condition)).any():
             samples[condition] = coded = _in_common(ratings, chosen, values)
-            conditions[condition] = _scores(coded, condition)
+            conditions[condition] = _scores(coded, condition, in_sample)
     scored = {name for scores in conditions.values() for name in scores}
     if not conditions["all"] or (measures and len(loaded) > 1 and scored == {REFERENCE}):
         raise InputError(f"{ratings.file_name} has too few pairs in range. {' '.join(on_measures)}")
@@ -204,7 +207,7 @@ def _similarities(ratings: Ratings, measure: Measure, notes: list[str]) -> Float
         )
     if measure.simulated:
         notes.append(f"{name} was fitted to simulated responses.")
-    if model and model.about.get("data_sha256") == ratings.sha256:
+    if is_in_sample(measure, ratings):
         notes.append(f"{name} was fitted to this very table, which flatters it.")
     return values
 
@@ -224,9 +227,9 @@ def _in_common(ratings: Ratings, chosen: Bools, values: dict[str, Floats]) -> Co
     return replace(coded, sample=replace(coded.sample, names=tuple(scored), codes=codes))
 
 
-def _scores(coded: Coded, condition: Condition) -> dict[str, Score]:
+def _scores(coded: Coded, condition: Condition, in_sample: set[str]) -> dict[str, Score]:
     ratings, sample = coded.ratings, coded.sample
-    of_r, leads = _intervals(coded)
+    of_r, leads = _intervals(coded, in_sample)
     heard = normalised(sample.y)
     modes, mode = np.unique(
         [ratings.pairs[pair].pair.home_key.mode for pair in coded.by_item(coded.pair)],
@@ -238,6 +241,7 @@ def _scores(coded: Coded, condition: Condition) -> dict[str, Score]:
         (overall,) = _matches(np.zeros(len(heard), np.intp), heard, measured)
         scores[name] = Score(
             **vars(overall),
+            in_sample=name in in_sample,
             r_interval=of_r[name].interval if name in of_r else None,
             differences={other: each for (own, other), each in leads.items() if own == name},
             published_performance=PAPER_PERFORMANCE.get(name) if as_in_paper else None,
@@ -247,13 +251,16 @@ def _scores(coded: Coded, condition: Condition) -> dict[str, Score]:
     return scores
 
 
-def _intervals(coded: Coded) -> tuple[dict[str, Estimate], dict[tuple[str, str], Difference]]:
-    """Each measure's r, and its lead over each other measure."""
+def _intervals(
+    coded: Coded, in_sample: set[str]
+) -> tuple[dict[str, Estimate], dict[tuple[str, str], Difference]]:
+    """Each measure's r, and its lead over each other measure that can fairly be tested."""
     sample = coded.sample
     names = [name for name, x in zip(sample.names, sample.x.T, strict=True) if varies(x)]
     if sample.items < FEWEST_FOR_INTERVAL or not (names and varies(sample.y)):
         return {}, {}
     of_r, differences = correlations(sample.on(names), coded.clusters)
+    differences = {two: each for two, each in differences.items() if in_sample.isdisjoint(two)}
     adjusted, leads = holm([each.p for each in differences.values()]), {}
     for ((first, second), each), p in zip(differences.items(), adjusted, strict=True):
         low, high = each.interval

@@ -59,7 +59,7 @@ def correlations(evaluation: Evaluation, figure: Figure) -> None:
             axes,
             [*map(evaluation.shown, evaluation.meanings)],
             [score.r if score else np.nan for score in scores],
-            [score.r_interval if score else None for score in scores],
+            [score.r_interval if score and not score.in_sample else None for score in scores],
         )
         axes.set_xlabel("r with the mean ratings")
 

@@ -38,9 +38,19 @@ METHOD = (
 def findings(evaluation: Evaluation) -> Iterator[str]:
     """Which measure matches best in each condition, and which others it clearly beats."""
     for condition in evaluation.main_conditions:
-        yield f"{CONDITIONS[condition]}: {_on_best(evaluation, evaluation.conditions[condition])}"
-    if any(score.r_interval for score in evaluation.conditions["all"].values()):
-        yield on_scope([evaluation.coded[condition] for condition in evaluation.main_conditions])
+        scores = evaluation.conditions[condition]
+        fair = {name: score for name, score in scores.items() if not score.in_sample}
+        said = [
+            f"{evaluation.shown(name)} was fitted to these very ratings, so its r = "
+            f"{bounded(score.r)} says nothing about new ones, and it is not tested."
+            for name, score in scores.items()
+            if score.in_sample
+        ]
+        yield f"{CONDITIONS[condition]}: {' '.join([*said, _on_best(evaluation, fair)])}"
+    if any(s.r_interval and not s.in_sample for s in evaluation.conditions["all"].values()):
+        scope = on_scope([evaluation.coded[condition] for condition in evaluation.main_conditions])
+        others = any(score.in_sample for score in evaluation.conditions["all"].values())
+        yield scope.replace("The intervals", "The other measures' intervals") if others else scope
 
 
 def _ranked(scores: dict[str, Score]) -> dict[str, Score]:
@@ -86,10 +96,10 @@ def sections(evaluation: Evaluation) -> Iterator[Section]:
 
 def _correlations(evaluation: Evaluation) -> Iterator[Block]:
     def rows(scores: dict[str, Score]) -> Iterator[list[str]]:
-        best = next(iter(_ranked(scores)), "")
+        best = next((name for name in _ranked(scores) if not scores[name].in_sample), "")
         for name, score in _ranked(scores).items():
             row = [evaluation.shown(name), f"{score.items:,}", bounded(score.r)]
-            row.append(bounded_interval(score.r_interval))
+            row.append("fitted to these" if score.in_sample else bounded_interval(score.r_interval))
             if gap := score.differences.get(best):
                 yield [
                     *row,

@@ -63,14 +63,16 @@ def _has_slopes(fit: "Fit") -> bool:
 
 
 def _full_model(fit: "Fit") -> Iterator[Block]:
-    def rows(found: ConditionFit) -> Iterator[list[str]]:
+    def rows(condition: Condition) -> Iterator[list[str]]:
+        found, adjusted = fit.conditions[condition], fit.adjusted_p_values.get(condition, {})
         headline = found.full_model.bootstrap
         for term, b in found.full_model.coefficients.items():
-            figures = [""] * 5
+            figures = [""] * 6
             if headline:
                 spreads = headline.listener_sd, headline.standard_sd
                 figures = [interval(headline.intervals[term], 3), fixed(headline.df[term], 1)]
                 figures += [p_value(headline.p_values[term])]
+                figures += [p_value(adjusted[term]) if term in adjusted else ""]
                 figures += [fixed(sd[term]) if sd else "" for sd in spreads]
             yield [label(term), fixed(b, 3), *figures]
 
@@ -84,10 +86,11 @@ def _full_model(fit: "Fit") -> Iterator[Block]:
         )
     yield Table(
         "All predictors together",
-        ["Term", "b", "95% CI", "df", "p", "Listener SD", "Standard SD"],
-        _by_condition(fit, lambda found: list(rows(found))),
-        "These are the intervals to report, as no selection came before them. Each stands alone, "
-        "with no adjustment for their number. The SDs show how much a coefficient differs between "
+        ["Term", "b", "95% CI", "df", "p", "Adjusted p", "Listener SD", "Standard SD"],
+        {CONDITIONS[condition]: list(rows(condition)) for condition in fit.conditions},
+        "These are the intervals to report, as no selection came before them. Each stands alone. "
+        "The adjusted p allows for all the slopes, and the findings go by it. "
+        "The SDs show how much a coefficient differs between "
         "listeners and between standards, beyond trial noise. That of standards includes "
         "the quirks of their items.",
     )
@@ -326,7 +329,8 @@ def _replication(fit: "Fit") -> Iterator[Block]:
             groups,
             "Replicated: the CI excludes zero on the published side, and the estimate is inside "
             "the prediction interval. Contradicted: it is outside. Inconclusive: it is inside, but "
-            "the CI does not show the effect. An intercept is replicated only with all its slopes. "
+            "the CI does not show the effect. So is any estimate from one listener or under four "
+            "standards. An intercept is replicated only with all its slopes. "
             "The prediction intervals are our reconstruction "
             "from the paper's slopes and R², as it prints no standard errors.",
         )

@@ -8,7 +8,6 @@ from experiment.analysis.rating.anova_layout import Layout
 from experiment.analysis.rating.coding import Coded
 from experiment.analysis.rating.conditions import ConditionFit, Headline
 from experiment.analysis.rating.hypotheses import TRANSPOSED, Hypothesis, Tested
-from experiment.analysis.rating.replication import Verdict
 from experiment.analysis.report.words import (
     CONDITIONS,
     bounded,
@@ -20,8 +19,9 @@ from experiment.analysis.report.words import (
     with_interval,
 )
 from experiment.analysis.stats.anova import Effect
-from experiment.analysis.stats.jackknife import FEWEST_STANDARDS, Estimate
+from experiment.analysis.stats.jackknife import FEWEST_STANDARDS, Estimate, holm
 from experiment.analysis.stats.regression import Interval
+from experiment.measures.model import Condition
 from experiment.words import counted, listed
 
 if TYPE_CHECKING:
@@ -40,44 +40,63 @@ def findings(fit: "Fit") -> Iterator[str]:
     """The answer to the study's question."""
     if fit.map:
         yield f"The ratings give a similarity matrix and a map of {len(fit.map.items)} melodies."
-    for condition, found in fit.conditions.items():
-        yield f"{CONDITIONS[condition]}: {_on_slopes(found)}"
+    for condition in fit.conditions:
+        one = bool(fit.ratings.ids) and not fit.coded[condition].scope.listeners
+        title = CONDITIONS[condition] + ", from one listener only" * one
+        yield f"{title}: {_on_slopes(fit, condition)}"
     if tested := fit.tests.of("transposition"):
         yield on_transposition(tested[0], fit.tests.of("interactions"))
     if tested := fit.tests.of("planned"):
         yield f"Planned: {on_family(tested, fit.tests.means)}"
     if tested := fit.tests.of("exploratory"):
         yield f"Exploratory: {on_family(tested, fit.tests.means)}"
+    yield from fit.tests.untested
     if said := on_replication(fit):
         yield said
     if any(found.full_model.bootstrap for found in fit.conditions.values()):
         yield on_scope([*fit.coded.values()])
 
 
-def _on_slopes(found: ConditionFit) -> str:
+def _on_slopes(fit: "Fit", condition: Condition) -> str:
+    """A slope is claimed only if it stands once the number of slopes is allowed for."""
+    found = fit.conditions[condition]
     headline, names = found.full_model.bootstrap, found.full_model.predictors
     if not (headline and names):
         return "there are too few different items to estimate any effect with an interval."
-    together = _rose_and_fell({n: (headline.coefficients[n], headline.intervals[n]) for n in names})
+    adjusted = fit.adjusted_p_values[condition]
+    clear = [name for name in names if adjusted[name] < 0.05]
+    together = _rose_and_fell({n: (headline.coefficients[n], headline.intervals[n]) for n in clear})
+    said = f"{together or 'no predictor had a clear effect'}."
     if found.alone:
-        alone = _rose_and_fell({n: (e.estimate, e.interval) for n, e in found.alone.items()})
-        return (
+        alone = _rose_and_fell(
+            {
+                n: (e.estimate, e.interval)
+                for n, e in found.alone.items()
+                if adjusted[f"{n} alone"] < 0.05
+            }
+        )
+        said = (
             f"the predictors overlap strongly. With each taken alone, {alone or 'none was clear'}. "
             f"With the others held constant, {together or 'none was clear'}."
         )
-    if not together:
-        return "no predictor had a clear effect, as every 95% interval includes zero."
-    rest = " The other intervals include zero." * (0 in _signs(headline, names).values())
-    return f"{together}.{rest}"
+    if unclear := [n for n, sign in _signs(headline, names).items() if sign and n not in clear]:
+        count = sum(map(len, fit.adjusted_p_values.values()))
+        said += (
+            f" The interval excludes zero for {listed(map(spoken, unclear))}, but among "
+            f"{count} slopes that is not clear evidence."
+        )
+    checks = [model for model in (found.random_slopes_model, found.ordinal_model) if model]
+    if doubted := [n for n in clear if any(model.p_values[n] >= 0.05 for model in checks)]:
+        said += f" A mixed model does not confirm the effect of {listed(map(spoken, doubted))}."
+    return said
 
 
 def _rose_and_fell(slopes: Mapping[str, tuple[float, Interval]]) -> str:
-    """The slopes whose intervals exclude zero. It is empty if none does."""
     ways: dict[str, list[str]] = {"rose": [], "fell": []}
-    for name, (slope, (low, high)) in slopes.items():
-        if low > 0 or high < 0:
-            said = f"{spoken(name)} (b = {with_interval(slope, (low, high))})"
-            ways["rose" if low > 0 else "fell"].append(said)
+    for name, (slope, ends) in slopes.items():
+        ways["rose" if slope > 0 else "fell"].append(
+            f"{spoken(name)} (b = {with_interval(slope, ends)})"
+        )
     clear = [f"{verb} with {listed(terms)}" for verb, terms in ways.items() if terms]
     return f"ratings {', and '.join(clear)}" if clear else ""
 
@@ -90,6 +109,9 @@ def on_scope(conditions: Sequence[Coded]) -> str:
     """What the intervals are about."""
     fewest = min(conditions, key=lambda coded: coded.standards)
     listeners = all(coded.scope.listeners for coded in conditions)
+    if not listeners and any(coded.scope.listeners for coded in conditions):
+        others = on_scope([coded for coded in conditions if coded.scope.listeners])
+        return f"{others} Those from one listener are about that listener alone."
     if fewest.scope.standards and listeners:
         return "The intervals generalise to new listeners and new standards of the same kind."
     who = "new listeners" if listeners else "the same listeners"
@@ -171,28 +193,30 @@ def test_name(hypothesis: Hypothesis) -> str:
 
 
 def on_replication(fit: "Fit") -> str:
-    """The verdicts on the paper's slopes."""
-    sentences = []
-    for verdict in "replicated", "contradicted", "inconclusive":
-        parts = [
-            f"{listed(terms)} ({CONDITIONS[condition].lower()})"
-            for condition, found in fit.conditions.items()
-            if (terms := _judged(found, verdict))
-        ]
-        sentences += [f" {verdict.capitalize()}: {'; '.join(parts)}."] * bool(parts)
-    return f"The paper's smaller equations were refitted.{''.join(sentences)}" if sentences else ""
-
-
-def _judged(found: ConditionFit, verdict: str) -> list[str]:
-    return [
-        "the size, but not the direction, of " * _is_larger(each) + spoken(term)
+    """The verdicts on the paper's slopes. One that is replicated must stand among them all."""
+    verdicts = {
+        (condition, term): each
+        for condition, found in fit.conditions.items()
         for term, each in (found.replication or {}).items()
-        if each.verdict == verdict and term != "intercept"
-    ]
-
-
-def _is_larger(verdict: Verdict) -> bool:
-    return not verdict.consistent and verdict.estimate / verdict.published > 1
+        if term != "intercept"
+    }
+    if verdicts and not any(each.generalises for each in verdicts.values()):
+        return "The paper's slopes cannot be judged from so few listeners or standards."
+    titles = "Replicated", "Replicated only if judged alone", "Contradicted", "Inconclusive"
+    terms: dict[str, dict[Condition, list[str]]] = {title: {} for title in titles}
+    one_sided = holm([each.p / 2 for each in verdicts.values()])
+    for ((condition, term), each), p in zip(verdicts.items(), one_sided, strict=True):
+        title = (
+            titles[1] if each.verdict == "replicated" and p >= 0.05 else each.verdict.capitalize()
+        )
+        larger = each.verdict == "contradicted" and each.estimate / each.published > 1
+        said = "the size, but not the direction, of " * larger + spoken(term)
+        terms[title].setdefault(condition, []).append(said)
+    sentences = []
+    for title, by_condition in terms.items():
+        parts = [f"{listed(own)} ({CONDITIONS[c].lower()})" for c, own in by_condition.items()]
+        sentences += [f" {title}: {'; '.join(parts)}."] * bool(parts)
+    return f"The paper's smaller equations were refitted.{''.join(sentences)}" if sentences else ""
 
 
 def on_up_and_down(found: ConditionFit) -> Iterator[str]:
@@ -309,7 +333,8 @@ def method(fit: "Fit") -> Iterator[str]:
         yield (
             f"The 95% intervals and p values come from a cluster jackknife that left out each "
             f"{' and each '.join(units)} in turn (Cameron et al., 2011), with t on degrees of "
-            "freedom that follow from the number of clusters."
+            "freedom that follow from the number of clusters. A slope was claimed only if it stood "
+            "after Holm's (1979) adjustment for all the slopes."
         )
     if fit.tests.tested:
         yield (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,13 @@ from experiment.analysis.rating.result import RatingResult, notes_on_ratings
 from experiment.analysis.ratings import Ratings
 from experiment.analysis.report.document import Section
 from experiment.analysis.report.words import CONDITIONS
+from experiment.analysis.results import about_data
 from experiment.analysis.stats.anova import Effect
+from experiment.analysis.stats.jackknife import holm
 from experiment.analysis.stats.least_squares import Rule
 from experiment.analysis.stats.sample import Unavailable
 from experiment.errors import InputError
 from experiment.measures.model import Condition, Equation, Model, make_model
-from experiment.version import __version__
 
 SELECTION_CAVEAT = "Intervals and p values of the stepwise model are not corrected for selection."
 
@@ -41,6 +43,17 @@ class Fit(RatingResult):
 
     title = "What makes melodies sound similar"
     references = (*fit_sentences.REFERENCES, *RatingResult.references)
+
+    @cached_property
+    def adjusted_p_values(self) -> dict[Condition, dict[str, float]]:
+        """Each slope's p value, adjusted by Holm's method for the slopes of every condition."""
+        plain: dict[Condition, dict[str, float]] = {}
+        for condition, found in self.conditions.items():
+            if headline := found.full_model.bootstrap:
+                plain[condition] = {n: headline.p_values[n] for n in found.full_model.predictors}
+                plain[condition] |= {f"{n} alone": e.p for n, e in (found.alone or {}).items()}
+        adjusted = iter(holm([p for own in plain.values() for p in own.values()]))
+        return {c: {name: next(adjusted) for name in own} for c, own in plain.items()}
 
     def findings(self) -> list[str]:
         return list(fit_sentences.findings(self))
@@ -67,6 +80,7 @@ class Fit(RatingResult):
             "anova": self.anova,
         }
         rest |= {"anova_layout": self.anova_layout, "stepwise": settings}
+        rest["adjusted_p_values"] = self.adjusted_p_values
         rest |= self.map.to_dict() if self.map else {}
         return (
             {str(name): found for name, found in self.conditions.items()} | rest | super().details()
@@ -83,6 +97,7 @@ class Fit(RatingResult):
                     low, high = headline.intervals[term]
                     row |= {"standard_error": headline.standard_errors[term], "low": low}
                     row |= {"high": high, "df": headline.df[term], "p": headline.p_values[term]}
+                    row["p_adjusted"] = self.adjusted_p_values[condition].get(term, np.nan)
                 rows.append(row)
         for each in self.tests.tested:
             row = {"analysis": each.family, "term": fit_sentences.test_name(each)}
@@ -104,20 +119,12 @@ class Fit(RatingResult):
             raise InputError(f"These ratings give no model. {' '.join(self.all_notes())}")
         used = np.unique(np.concatenate([coded.pair for coded in self.coded.values()]))
         codes = np.vstack([coded.sample.codes for coded in self.coded.values()])
-        about: dict[str, str | int | float] = {
-            **ratings.origin,
-            "ratings": len(ratings.rating),
-            "data_sha256": ratings.sha256,
-            "melodylab": __version__,
-        }
-        if ratings.participants:
-            about["participants"] = ratings.participants.n
         return make_model(
             equations,
             [ratings.pairs[place].pair for place in used],
             scale=ratings.scale.ends,
             simulated=ratings.simulated,
-            about=about,
+            about=about_data(ratings) | {"ratings": len(ratings)},
             link="probit" if is_probit else "identity",
             columns=[name for name in self.candidates if coding.is_column(ratings, name)],
             seen={n: (x.min(), x.max()) for n, x in zip(self.candidates, codes.T, strict=True)},
@@ -158,10 +165,10 @@ def fit(ratings: Ratings, predictors: Sequence[str], rule: Rule) -> Fit:
         for name in candidates
         if all(name in found.full_model.predictors for found in conditions.values())
     ]
-    designs, on_tests = designs_for(ratings, in_all)
+    designs, on_tests, untested = designs_for(ratings, in_all)
     anova, layouts, on_anova = anova_by_mode(ratings)
     notes = lacking + notes + on_tests + on_anova
-    tests, found_map = run_tests(designs), ratings_map(ratings)
+    tests, found_map = run_tests(designs, untested), ratings_map(ratings)
     return Fit(
         ratings, notes, candidates, rule, conditions, samples, tests, anova, layouts, found_map
     )

@@ -6,20 +6,23 @@ Each is a contrast in a regression, with the jackknife's interval. `power` reads
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Literal
 
 import numpy as np
 
-from experiment.analysis.factors import MOST_LEVELS, TRAINING, Factor, factors_of
+from experiment.analysis.factors import TRAINING, Factor, factors_of
 from experiment.analysis.rating.coding import Coded, code
 from experiment.analysis.ratings import Ratings
+from experiment.analysis.report.words import spoken
 from experiment.analysis.stats import jackknife
 from experiment.analysis.stats.jackknife import Estimate, holm
-from experiment.analysis.stats.least_squares import Bools, Floats, Sweep
+from experiment.analysis.stats.least_squares import Bools, Floats, Ints, Sweep
 from experiment.analysis.stats.sample import Sample, Unavailable, renumbered, varies
+from experiment.words import listed
 
 TRANSPOSED = "transposed"
+FEWEST_LISTENERS = 3  # at a level of a factor
 MOST_NUMBERS_AS_LEVELS = 4  # a column with more different numbers gets a slope instead
 
 # The second is the interactions of transposition with the predictors.
@@ -70,17 +73,18 @@ class Design:
 
 @dataclass(frozen=True)
 class Tests:
-    """Every test, and each level's mean rating by column."""
+    """Every test, each level's mean rating by column, and sentences on what was too small."""
 
     tested: list[Tested]
     means: dict[str, dict[str, Estimate]]
+    untested: Sequence[str]
 
     def of(self, family: Family) -> list[Tested]:
         """The tests that were adjusted together."""
         return [each for each in self.tested if each.family == family]
 
 
-def run_tests(designs: Sequence[Design]) -> Tests:
+def run_tests(designs: Sequence[Design], untested: Sequence[str] = ()) -> Tests:
     """Estimate every hypothesis, and adjust the p values within each family by Holm's method."""
     tested, means = [], {}
     for design in designs:
@@ -100,27 +104,79 @@ def run_tests(designs: Sequence[Design]) -> Tests:
         places = [place for place, each in enumerate(tested) if each.family == family]
         for place, p in zip(places, holm([tested[place].p for place in places]), strict=True):
             tested[place] = replace(tested[place], p_adjusted=p)
-    return Tests(tested, means)
+    return Tests(tested, means, untested)
 
 
-def designs_for(ratings: Ratings, predictors: Sequence[str]) -> tuple[list[Design], list[str]]:
-    """What these ratings can test, given the predictors that every condition shows; and notes."""
+def designs_for(
+    ratings: Ratings, predictors: Sequence[str]
+) -> tuple[list[Design], list[str], list[str]]:
+    """What these ratings can test, given the predictors that every condition shows.
+
+    Also gives notes, and a sentence for each factor with levels that are too small to test.
+    """
     every_pair = np.ones(len(ratings.pairs), bool)
     plain, coded = code(ratings, every_pair, []), code(ratings, every_pair, predictors)
     factors, notes = factors_of(ratings, ratings.pair)
-    designs = []
-    if _transposed(coded).size:
-        with suppress(Unavailable):
-            designs.append(transposition(coded))
+    designs, untested = [], []
+    if (transposed := _transposed(coded)).size:
+        small = _too_small(coded, (transposed[:, 0] > 0).astype(np.intp), label=False)
+        if small.any() and not small.all():  # with few listeners throughout, the intervals show it
+            untested.append("Transposition was not tested: too few listeners heard a condition.")
+        else:
+            with suppress(Unavailable):
+                designs.append(transposition(coded))
     for factor in factors:
+        values, small = _usable_values(plain, factor)
+        if small:
+            what = "one standard or item" if factor.label else f"under {FEWEST_LISTENERS} listeners"
+            untested.append(
+                f"Too small to test, with {what}: {spoken(factor.name)} {listed(small)}."
+            )
+        if len(np.unique(values[~np.isnan(values)])) < 2:
+            continue
         try:
-            designs.append(main_effect(plain, factor))
+            designs.append(main_effect(plain, factor, values))
             # A label describes the same change as the predictors do, so it rarely crosses them.
             if factor.moderator or not factor.label:
-                designs.append(moderation(coded, factor))
+                designs.append(moderation(coded, factor, values))
         except Unavailable as reason:
             notes.append(f"{factor.name} could not be fully tested. {reason}")
-    return [design for design in designs if design.hypotheses], notes
+    return [design for design in designs if design.hypotheses], notes, untested
+
+
+def _usable_values(every: Coded, factor: Factor) -> tuple[Floats, list[str]]:
+    """Each rating's number or level, with NaN for none; and the levels that are too small."""
+    ratings = every.ratings
+    texts, codes = ratings.levels(factor.name)
+    if _is_number(ratings, factor):
+        values = ratings.numbers(factor.name, strict=False).copy()
+    else:
+        values = np.array([place if text else np.nan for place, text in enumerate(texts)])[codes]
+    if not len(known := np.flatnonzero(~np.isnan(values))):
+        return values, []
+    _, first, level = np.unique(values[known], return_index=True, return_inverse=True)
+    names = [texts[code] for code in codes[known][first]]
+    if _has_slope(ratings, factor, values):
+        level, names = np.zeros_like(level), ["as a whole"]
+    small = _too_small(_where(every, ~np.isnan(values)), level, factor.label)
+    values[known[small[level]]] = np.nan
+    return values, list(compress(names, small))
+
+
+def _too_small(coded: Coded, level: Ints, label: bool) -> Bools:
+    """For each level, whether it has too few listeners or, for a label, one standard or item."""
+    unit = coded.clusters.standard if label else coded.sample.participant
+    pairs = np.unique(level * (unit.max() + 1) + unit)
+    return np.bincount(pairs // (unit.max() + 1)) < (2 if label else FEWEST_LISTENERS)
+
+
+def _is_number(ratings: Ratings, factor: Factor) -> bool:
+    return ratings.is_numeric(factor.name) or factor.name == TRAINING
+
+
+def _has_slope(ratings: Ratings, factor: Factor, values: Floats) -> bool:
+    many = len(np.unique(values[~np.isnan(values)])) > MOST_NUMBERS_AS_LEVELS
+    return factor.name == TRAINING or (many and _is_number(ratings, factor))
 
 
 def transposition(coded: Coded) -> Design:
@@ -137,9 +193,9 @@ def transposition(coded: Coded) -> Design:
     return _checked(Design(coded, x, coded.weights, hypotheses, contrasts, x, {}))
 
 
-def main_effect(coded: Coded, factor: Factor) -> Design:
+def main_effect(coded: Coded, factor: Factor, values: Floats) -> Design:
     """The difference between each two levels, or the slope of a number, over all the ratings."""
-    coded, own, levels = _with_column(coded, factor)
+    coded, own, levels = _with_column(coded, factor, values)
     # A label's levels may differ in being transposed, and that is then part of what it names.
     transposed = _transposed(coded)[:, : 0 if factor.label else 1]
     x = np.column_stack([own, transposed])
@@ -153,9 +209,9 @@ def main_effect(coded: Coded, factor: Factor) -> Design:
     return _checked(Design(coded, x, np.ones(len(x)), hypotheses, contrasts, varying, means))
 
 
-def moderation(coded: Coded, factor: Factor) -> Design:
+def moderation(coded: Coded, factor: Factor, values: Floats) -> Design:
     """How each slope, and the effect of transposing, differ from the first level's."""
-    coded, own, levels = _with_column(coded, factor)
+    coded, own, levels = _with_column(coded, factor, values)
     coded = coded.on([n for n in coded.sample.names if n.partition("=")[0] != factor.name])
     transposed, centred = _transposed(coded), _centred(coded.sample.codes)
     slopes = np.column_stack([centred, transposed])
@@ -183,28 +239,19 @@ def _transposed(coded: Coded) -> Floats:
     return _centred(column)[:, : int((stated or ratings.are_variants) and varies(column))]
 
 
-def _with_column(coded: Coded, factor: Factor) -> tuple[Coded, Floats, list[str]]:
+def _with_column(coded: Coded, factor: Factor, values: Floats) -> tuple[Coded, Floats, list[str]]:
     """The ratings that have a value, a column for each level but the first, and the levels.
 
     A number with many values gives one centred column, and no levels.
     """
-    ratings = coded.ratings
+    ratings, known = coded.ratings, ~np.isnan(values[coded.rows])
+    if len(np.unique(values[coded.rows][known])) < 2:
+        raise Unavailable("It does not vary wherever the predictors have values.")
+    coded = _where(coded, known)
+    if _has_slope(ratings, factor, values):
+        return coded, _centred(values[coded.rows, None]), []
+    _, first, level = np.unique(values[coded.rows], return_index=True, return_inverse=True)
     texts, codes = ratings.levels(factor.name)
-    numeric = ratings.is_numeric(factor.name) or factor.name == TRAINING
-    if numeric:
-        values = ratings.numbers(factor.name, strict=False)[coded.rows]
-    else:
-        values = np.array([place if text else np.nan for place, text in enumerate(texts)])
-        values = values[codes[coded.rows]]
-    if not (known := ~np.isnan(values)).any():
-        raise Unavailable("It is empty wherever the predictors have values.")
-    coded, values = _where(coded, known), values[known]
-    distinct, first, level = np.unique(values, return_index=True, return_inverse=True)
-    if len(distinct) < 2:
-        raise Unavailable("It has one value wherever the predictors have values.")
-    most = MOST_NUMBERS_AS_LEVELS * (factor.name != TRAINING) if numeric else MOST_LEVELS
-    if len(distinct) > most:
-        return coded, _centred(values[:, None]), []
     levels = [texts[code] for code in codes[coded.rows][first]]
     return coded, np.eye(len(levels))[level, 1:], levels
 

@@ -13,7 +13,14 @@ from experiment.analysis.rating.conditions import varying
 from experiment.analysis.rating.fitting import conditions_of
 from experiment.analysis.rating.hypotheses import TRANSPOSED, Design, Hypothesis, designs_for
 from experiment.analysis.rating.mixed_checks import formula
-from experiment.analysis.rating.simulation import FURTHER_CHANGE, ITEM_SD, LISTENER_SD, TRIAL_SD
+from experiment.analysis.rating.simulation import (
+    FURTHER_CHANGE,
+    HIGHEST,
+    ITEM_SD,
+    LISTENER_SD,
+    LOWEST,
+    TRIAL_SD,
+)
 from experiment.analysis.ratings import Ratings
 from experiment.analysis.report.words import CONDITIONS
 from experiment.analysis.stats.jackknife import (
@@ -48,6 +55,7 @@ def effects(ratings: Ratings, assumed: Assumptions) -> list[Effect]:
             f'This study cannot show an effect of "{unknown[0][:80]}". '
             + (f"Did you mean {nearest[0]}?" if nearest and not is_predictor(unknown[0]) else shown)
         )
+    _check_sizes(assumed, conditions, designs)
     slopes = {c: _assumed_slopes(coded, c, assumed) for c, coded in conditions.items()}
     found = []
     for condition, coded in conditions.items():
@@ -67,6 +75,32 @@ def effects(ratings: Ratings, assumed: Assumptions) -> list[Effect]:
     hardest = {(e.group, e.name): e for e in sorted(found, key=lambda effect: effect.by_trials)}
     found = [effect for effect in found if hardest[effect.group, effect.name] is effect]
     return [effect for effect in found if effect.size]
+
+
+def _check_sizes(
+    assumed: Assumptions, conditions: dict[Condition, Coded], designs: Sequence[Design]
+) -> None:
+    """Refuse an effect that would move the ratings by more than the whole scale."""
+    spans = {
+        name: float(np.ptp(x))
+        for coded in conditions.values()
+        for name, x in zip(coded.sample.names, coded.sample.x.T, strict=True)
+    }
+    for design in designs:
+        for each in design.hypotheses:
+            numbers = (
+                [0, 1] if each.contrast else design.coded.ratings.numbers(each.column, strict=False)
+            )
+            spans[_name(each)] = float(np.nanmax(numbers) - np.nanmin(numbers)) * spans.get(
+                each.slope_of or "", 1
+            )
+    for name, size in assumed.sizes.items():
+        if (points := abs(size) * spans[name]) > HIGHEST - LOWEST:
+            raise InputError(
+                f"An effect of {size:g} for {name} would move ratings by {points:.3g} points, on a "
+                f"scale of {LOWEST} to {HIGHEST}. Give it in points of that scale, up to "
+                f"{(HIGHEST - LOWEST) / spans[name]:.2g}."
+            )
 
 
 def _full_models(ratings: Ratings, further: Sequence[str] = ()) -> dict[Condition, Coded]:
@@ -169,8 +203,9 @@ def planned_models(ratings: Ratings) -> list[str]:
         sampled = f"items. With fewer than {FEWEST_STANDARDS} standards, they are about these only."
     paragraphs = [
         f"**Full model.** The mean rating of each item is regressed on {_in_code(names)} together, "
-        f"for: {within}. An effect is claimed when its 95% interval excludes zero. The intervals "
-        f"come from a cluster jackknife over listeners and {sampled}"
+        f"for: {within}. A slope is claimed at an alpha of .05, after Holm's adjustment for all "
+        "the slopes. The p values and 95% intervals come from a cluster jackknife over listeners "
+        f"and {sampled}"
     ]
     hypotheses = [
         each

@@ -28,6 +28,8 @@ _MOMENTS = {
     "contour_change": (0.5, 0.25),
 }
 
+Outcome = Literal["replicated", "contradicted", "inconclusive"]
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -35,6 +37,7 @@ class Verdict:
 
     One that falls outside it is not `consistent`, and contradicts the published value. One inside
     it replicates that value only if its own `interval` also excludes zero on the published side.
+    Ratings that do not generalise over listeners and standards can do neither.
     """
 
     published: float
@@ -42,7 +45,9 @@ class Verdict:
     interval: Interval
     prediction_interval: Interval
     consistent: bool
-    verdict: Literal["replicated", "contradicted", "inconclusive"]
+    verdict: Outcome
+    p: float  # that the coefficient is zero
+    generalises: bool
 
 
 def published_on(scale: Scale, condition: Condition) -> dict[str, float] | None:
@@ -82,6 +87,7 @@ def verdicts(coded: Coded, condition: Condition) -> dict[str, Verdict]:
     if lost := [name for name in sample.names if name not in separable(sample)]:
         raise Unavailable(f"These items do not vary {listed(lost)} apart from the rest.")
     found, judged = coded.intervals(), {}
+    general = coded.scope.listeners and coded.scope.standards
     for place, (term, error) in enumerate(paper_standard_errors(condition).items()):
         ours, theirs = found.estimates[place], published[term]
         # The paper's regression leaves out that its standards and listeners were samples. The
@@ -97,7 +103,9 @@ def verdicts(coded: Coded, condition: Condition) -> dict[str, Verdict]:
             ours.interval,
             (theirs - margin, theirs + margin),
             consistent,
-            "contradicted" if not consistent else "replicated" if shown else "inconclusive",
+            _verdict(consistent, shown) if general else "inconclusive",
+            ours.p,
+            general,
         )
     # Any intercept excludes zero, so it is replicated only as part of a replicated equation.
     intercept, *slopes = judged.values()
@@ -105,6 +113,12 @@ def verdicts(coded: Coded, condition: Condition) -> dict[str, Verdict]:
         whole = all(each.verdict == "replicated" for each in slopes)
         judged["intercept"] = replace(intercept, verdict="replicated" if whole else "inconclusive")
     return judged
+
+
+def _verdict(consistent: bool, shown: bool) -> Outcome:
+    if not consistent:
+        return "contradicted"
+    return "replicated" if shown else "inconclusive"
 
 
 def _stretch(scale: Scale) -> float:

@@ -312,14 +312,22 @@ def on_plan(preregistration: "Preregistration | None") -> str:
     """Whether the data's design is the preregistered one. Empty if none was given."""
     if preregistration is None:
         return ""
-    if preregistration.matches is None:
-        return (
-            "It is not known whether the design matches the preregistration, as no study file came "
-            "with the data. Analyse the exported dataset of one version to find out."
-        )
-    if preregistration.matches:
-        return "The data's design matches the preregistration."
-    return "The data's design does NOT match the preregistration. Report what was changed."
+    said = {
+        True: "The data's design matches the preregistration. Its hash covers the design, and not "
+        "the file's text.",
+        False: "The data's design does NOT match the preregistration. Report what was changed.",
+        None: "It is not known whether the design matches the preregistration, as no study file "
+        "came with the data. Analyse the exported dataset of one version to find out.",
+    }[preregistration.matches]
+    if departures := preregistration.departures:
+        said += f" This analysis DEPARTS from the planned one: {'; '.join(departures)}."
+    return said
+
+
+def on_filter(responses: Responses) -> str:
+    """Which rows were chosen. Empty if none were."""
+    chosen = listed(f"{column} is {value}" for column, value in responses.only.items())
+    return f"Only the rows in which {chosen} were analysed." if chosen else ""
 
 
 def provenance(result: "Result") -> dict[str, str]:

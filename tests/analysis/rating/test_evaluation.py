@@ -81,6 +81,15 @@ def test_a_model_on_its_own_data_has_the_fits_correlation_and_a_warning(rows, ta
         fitted.conditions["same_key"].r_squared
     )
     assert "model was fitted to this very table, which flatters it." in result.notes
+    assert result.findings()[0].startswith("Same key: model was fitted to these very ratings")
+    assert result.conditions["same_key"]["model"].differences == {}
+
+
+def test_other_rows_of_the_same_table_are_a_fair_test(rows, table):
+    model = fit(read_ratings(path := table(rows), only={"participant": "P001"})).model()
+    for only, in_sample in ({"participant": "P002"}, False), ({}, True):
+        scores = evaluate(read_ratings(path, only=only), model).conditions["all"]
+        assert scores["model"].in_sample == in_sample
 
 
 def test_one_pair_is_too_little(melodylab, table):

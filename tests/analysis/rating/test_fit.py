@@ -295,3 +295,30 @@ def test_a_scale_of_two_points_gives_a_model_that_stays_on_the_scale(table):
     ]
     assert 0 < min(predicted) < max(predicted) < 1
     assert fmean(predicted) == pytest.approx(fmean(row["rating"] for row in same_key), abs=0.03)
+
+
+def test_a_slope_that_does_not_stand_among_all_the_slopes_is_not_claimed():
+    result = experiment.fit(experiment.read_ratings(tables.DATA / "simulated.csv"))
+    for (condition, found), said in zip(result.conditions.items(), result.findings(), strict=False):
+        adjusted, plain = result.adjusted_p_values[condition], found.full_model.bootstrap.p_values
+        for name in tables.FIVE:
+            assert (f"{name.replace('_', ' ')} (b =" in said) == (adjusted[name] < 0.05)
+            assert adjusted[name] >= plain[name]
+    assert "among 10 slopes that is not clear evidence" in " ".join(result.findings())
+
+
+def test_one_listener_or_few_standards_give_no_verdict_and_the_findings_say_so(table):
+    reversed_effect = {"contour_change": 0.8}
+    rows = tables.simulate(6, slopes=reversed_effect)
+    result = tables.fitted(
+        table([r for r in rows if not r["transposition"] or r["participant"] == "P001"])
+    )
+    assert result["same_key"]["replication"]["contour_change"]["verdict"] == "contradicted"
+    assert {each["verdict"] for each in result["transposed"]["replication"].values()} == {
+        "inconclusive"
+    }
+    assert result["findings"][1].startswith("Transposed, from one listener only")
+    assert "Transposition was not tested" in result["findings"][2]
+    few = tables.fitted(table(tables.simulate(6, slopes=reversed_effect, standards=2)))
+    assert {each["verdict"] for each in few["same_key"]["replication"].values()} == {"inconclusive"}
+    assert "cannot be judged from so few" in " ".join(few["findings"])

@@ -83,6 +83,14 @@ def test_a_label_with_several_levels_is_summed_up_and_a_standards_name_is_not_te
     assert "3 clear differences among the 3 pairs" in said
 
 
+def test_a_group_of_one_is_called_too_small_and_the_others_are_still_compared(table):
+    groups = dict(zip((f"P00{n}" for n in range(1, 8)), "aaabbbc", strict=True))
+    rows = [row | {"group": groups[row["participant"]]} for row in tables.simulate(7, standards=4)]
+    result = fit(read_ratings(table(rows)))
+    assert {each.contrast for each in result.tests.of("exploratory")} == {("b", "a")}
+    assert "Too small to test, with under 3 listeners: group c." in result.findings()
+
+
 def test_no_family_finds_what_is_not_there_when_listeners_and_standards_differ():
     shares = worlds.false_findings(np.random.default_rng(0), studies=60, listeners=16)
     assert np.mean([*shares.values()]) <= 0.07
