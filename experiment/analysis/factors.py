@@ -40,13 +40,15 @@ class Factor:
     """A column whose effect is tested.
 
     It is `planned` if the study file names it, and a `moderator` if the study file plans to test
-    whether it changes the slopes. A `label` describes the pair of melodies itself.
+    whether it changes the slopes. A `label` describes the pair of melodies itself. `partners` are
+    the columns whose interaction with it the study file names, as in "group:tempo".
     """
 
     name: str
     planned: bool
     moderator: bool
     label: bool
+    partners: frozenset[str] = frozenset()
 
 
 def study_of(responses: Responses) -> Study | None:
@@ -69,7 +71,11 @@ def listener_factors(study: Study) -> list[str]:
 def factors_of(responses: Responses, pair: Ints) -> tuple[list[Factor], list[str]]:
     """The columns to test, and notes. `pair` numbers the melodies that each row is about."""
     study = study_of(responses)
-    moderators = study.moderators if study else ()
+    entries = [
+        [responses.find(side.strip()) or side.strip() for side in entry.split(":")]
+        for entry in (study.moderators if study else ())
+    ]
+    moderators = [name for entry in entries for name in entry]
     named = {*listener_factors(study), *moderators} if study else set()
     found = []
     for name in responses.column_names:
@@ -90,7 +96,8 @@ def factors_of(responses: Responses, pair: Ints) -> tuple[list[Factor], list[str
         explored = name == TRAINING or (not study and (of_listener or of_trial) and not is_score)
         is_number = name == TRAINING or (numeric and planned)
         if (planned or explored) and (levels <= MOST_LEVELS or is_number):
-            found.append(Factor(name, planned, name in moderators, label))
+            partners = {other for entry in entries if name in entry for other in entry} - {name}
+            found.append(Factor(name, planned, [name] in entries, label, frozenset(partners)))
     unnamed = [each for each in found if not each.planned and each.name != TRAINING]
     notes = []
     if untested := unnamed[MOST_UNNAMED:]:

@@ -2,10 +2,10 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, is_dataclass
 from math import isfinite
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from experiment.analysis.report import methods, terminal
 from experiment.analysis.report.document import Paragraph, Section
@@ -81,10 +81,13 @@ class Result(ABC):
             return False
         return True
 
+    def as_registered(self, planned: Collection[str]) -> tuple[Self, list[str]]:
+        """The result in which only the named tests count as planned, and those that it lacks."""
+        return self, []
+
     def headlines(self) -> list[str]:
-        """The findings, with what a reader must know about the rows, the melodies and the plan."""
-        cautions = [methods.on_filter(self.responses), methods.on_model_made(self.responses)]
-        cautions.append(methods.on_plan(self.preregistration))
+        """The findings, with what a reader must know about the melodies and the plan."""
+        cautions = methods.on_model_made(self.responses), methods.on_plan(self.preregistration)
         return [*self.findings(), *filter(None, cautions)]
 
     def all_notes(self) -> list[str]:

@@ -13,6 +13,7 @@ from experiment.analysis.choices import same_different, triads, two_choice
 from experiment.analysis.factors import study_of
 from experiment.analysis.listeners import Listener
 from experiment.analysis.rating import task as rating
+from experiment.analysis.rating.planning import registered_tests
 from experiment.analysis.results import Preregistration, Result
 from experiment.analysis.stats.least_squares import Rule
 from experiment.analysis.stats.power import Assumptions, Effect
@@ -80,11 +81,20 @@ def fit(
     ['same_key', 'transposed']
     """
     names = [predictors] if isinstance(predictors, str) else list(predictors or ())
-    rule, registered = rule or Rule(), None
-    if preregistration:
-        registered = _registered(ratings, Path(preregistration), _departures(ratings, names, rule))
+    rule = rule or Rule()
+    if not preregistration:
+        return ANALYSES[ratings.task].fit(ratings, names, rule)
+    from experiment.study_file.preregistration import preregistration_hash, registered_hash
+
+    with Path(preregistration).open(encoding="utf-8", errors="replace") as file:
+        text = file.read(10_000_000)
+    registered, study = registered_hash(text), study_of(ratings)
     result = ANALYSES[ratings.task].fit(ratings, names, rule)
-    return replace(result, preregistration=registered) if registered else result
+    result, missing = result.as_registered(registered_tests(text))
+    departures = _departures(ratings, names, rule)
+    departures += [f"registered tests could not be made: {listed(missing)}"] * bool(missing)
+    matches = preregistration_hash(study) == registered if study else None
+    return replace(result, preregistration=Preregistration(registered, matches, departures))
 
 
 def evaluate(ratings: Responses, measures: MeasureLike | Sequence[MeasureLike] = ()) -> Result:
@@ -131,13 +141,3 @@ def _departures(responses: Responses, predictors: Sequence[str], rule: Rule) -> 
         ),
         *(f"several values of {column} were pooled" for column in responses.pooled),
     ]
-
-
-def _registered(responses: Responses, path: Path, departures: list[str]) -> Preregistration:
-    from experiment.study_file.preregistration import preregistration_hash, registered_hash
-
-    with path.open(encoding="utf-8", errors="replace") as file:
-        planned = registered_hash(file.read(10_000_000))
-    study = study_of(responses)
-    matches = preregistration_hash(study) == planned if study else None
-    return Preregistration(planned, matches, departures)

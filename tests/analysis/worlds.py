@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from experiment.analysis.rating.coding import code
-from experiment.analysis.rating.hypotheses import designs_for, run_tests
+from experiment.analysis.rating.designs import designs_for
+from experiment.analysis.rating.hypotheses import run_tests
 from experiment.analysis.simulation import simulated_responses
 from experiment.design.plan import Plan
 from experiment.measures.predictors import PAPER_PREDICTORS

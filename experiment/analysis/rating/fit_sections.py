@@ -31,12 +31,14 @@ _TEST_HEADER = ["Test", "b", "95% CI", "df", "p", "Adjusted p"]
 
 def sections(fit: "Fit") -> Iterator[Section]:
     """What is meant for publishing comes first, and the paper's own analysis follows."""
+    factors, planned = ("Factors and groups", _factors), bool(fit.tests.of("planned"))
     if fit.map:
         yield fit.map.section()
     for title, blocks in (
+        *[factors] * planned,
         ("Full model", _full_model),
         ("Transposition", _transposition),
-        ("Factors and groups", _factors),
+        *[factors] * (not planned),
         ("Ratings and listeners", _listeners),
         ("Checks by mixed models", _checks),
         ("Stepwise equations", _stepwise),
@@ -160,7 +162,7 @@ def _factors(fit: "Fit") -> Iterator[Block]:
             _TEST_HEADER,
             groups,
             "b is the difference between the two levels, or the change for each unit of a number. "
-            "A row with × is the same for a predictor's slope. The adjusted p allows for all the "
+            "A row with × is the same for a predictor's slope or another factor's effect. The adjusted p allows for all the "
             "tests under its heading. A test is planned only if the study file came with the data "
             "and names it.",
         )
@@ -171,10 +173,31 @@ def _factors(fit: "Fit") -> Iterator[Block]:
             partial(fit_figures.level_means, fit),
         )
         means = {
-            label(column): [[n, fixed(m.estimate), interval(m.interval)] for n, m in levels.items()]
+            label(column) + _overall(fit.tests.overall.get(column)): [
+                [
+                    name,
+                    fixed(m.estimate),
+                    interval(m.interval),
+                    f"{m.listeners:,}",
+                    f"{m.standards:,}",
+                ]
+                for name, m in levels.items()
+            ]
             for column, levels in fit.tests.means.items()
         }
-        yield Table("Mean rating at each level", ["Level", "M", "95% CI"], means)
+        yield Table(
+            "Mean rating at each level",
+            ["Level", "M", "95% CI", "Listeners", "Standards"],
+            means,
+            "A level that rests on few listeners or standards has a wide interval, which can pass "
+            "the scale's ends."
+            + " The overall p, that any levels differ, is the smallest adjusted p of their pairs."
+            * bool(fit.tests.overall),
+        )
+
+
+def _overall(p: float | None) -> str:
+    return "" if p is None else f" (overall p {p_is(p)})"
 
 
 def _listeners(fit: "Fit") -> Iterator[Block]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from experiment.analysis.rating.anova_layout import Layout
 from experiment.analysis.rating.coding import Coded
 from experiment.analysis.rating.conditions import ConditionFit, Headline
-from experiment.analysis.rating.hypotheses import TRANSPOSED, Hypothesis, Tested
+from experiment.analysis.rating.hypotheses import TRANSPOSED, Hypothesis, Tested, Tests
 from experiment.analysis.report.words import (
     CONDITIONS,
     bounded,
@@ -38,6 +38,8 @@ REFERENCES = (
 
 def findings(fit: "Fit") -> Iterator[str]:
     """The answer to the study's question."""
+    if tested := fit.tests.of("planned"):
+        yield f"Planned: {on_family(tested, fit.tests)}"
     if fit.map:
         yield f"The ratings give a similarity matrix and a map of {len(fit.map.items)} melodies."
     for condition in fit.conditions:
@@ -46,15 +48,25 @@ def findings(fit: "Fit") -> Iterator[str]:
         yield f"{title}: {_on_slopes(fit, condition)}"
     if tested := fit.tests.of("transposition"):
         yield on_transposition(tested[0], fit.tests.of("interactions"))
-    if tested := fit.tests.of("planned"):
-        yield f"Planned: {on_family(tested, fit.tests.means)}"
     if tested := fit.tests.of("exploratory"):
-        yield f"Exploratory: {on_family(tested, fit.tests.means)}"
+        yield f"Exploratory: {on_family(tested, fit.tests)}"
     yield from fit.tests.untested
+    yield from _on_narrow_levels(fit)
     if said := on_replication(fit):
         yield said
     if any(found.full_model.bootstrap for found in fit.conditions.values()):
         yield on_scope([*fit.coded.values()])
+
+
+def _on_narrow_levels(fit: "Fit") -> Iterator[str]:
+    narrow = [
+        f"{spoken(column)} {level} ({mean.standards})"
+        for column, levels in fit.tests.means.items()
+        for level, mean in levels.items()
+        if mean.standards < FEWEST_STANDARDS <= fit.ratings.standards.max() + 1
+    ]
+    if narrow:
+        yield f"These levels rest on few standards, so their tests are weak: {listed(narrow)}."
 
 
 def _on_slopes(fit: "Fit", condition: Condition) -> str:
@@ -138,14 +150,14 @@ def on_transposition(overall: Tested, slopes: Sequence[Tested]) -> str:
     )
 
 
-def on_family(tested: Sequence[Tested], means: Mapping[str, Mapping[str, Estimate]]) -> str:
+def on_family(tested: Sequence[Tested], tests: Tests) -> str:
     """The tests that stand once their number is allowed for, the strongest first."""
     clear = sorted((each for each in tested if each.significant), key=lambda each: each.p)
     unclear = dict.fromkeys(t.column for t in tested if t.column not in {c.column for c in clear})
     said = []
-    for column in (column for column, levels in means.items() if len(levels) > 2):
+    for column, p in tests.overall.items():
         if own := [each for each in clear if each.column == column and not each.slope_of]:
-            said.append(_on_levels(column, means[column], own))
+            said.append(_on_levels(column, p, tests.means[column], own))
             clear = [each for each in clear if each not in own]
     said += [f"{_on_test(each)} ({_figures(each)})" for each in clear[:MOST_FINDINGS]]
     if more := len(clear[MOST_FINDINGS:]):
@@ -156,10 +168,12 @@ def on_family(tested: Sequence[Tested], means: Mapping[str, Mapping[str, Estimat
     return f"{'; '.join(said)}.{allowed}"
 
 
-def _on_levels(column: str, means: Mapping[str, Estimate], clear: Sequence[Tested]) -> str:
+def _on_levels(
+    column: str, p: float, means: Mapping[str, Estimate], clear: Sequence[Tested]
+) -> str:
     ranked = sorted(means, key=lambda level: -means[level].estimate)
     return (
-        f"by {spoken(column)}, the mean ratings were "
+        f"ratings depended on {spoken(column)} (overall adjusted p {p_is(p)}): the means were "
         f"{listed(f'{fixed(means[level].estimate)} for {level}' for level in ranked)}, with "
         f"{counted(len(clear), 'clear difference')} among the {comb(len(means), 2)} pairs"
     )
@@ -169,6 +183,8 @@ def _on_test(tested: Tested) -> str:
     what = f"the slope of {spoken(tested.slope_of)} was" if tested.slope_of else "ratings were"
     if tested.slope_of == TRANSPOSED:
         what = "transposed minus same-key ratings were"
+    elif levels := tested.slope_contrast:
+        what = f"the ratings of {spoken(tested.slope_of or '')} {levels[0]} minus {levels[1]} were"
     way = f"{what} {'higher' if tested.estimate > 0 else 'lower'}"
     if not tested.contrast:
         return f"{way} with more {spoken(tested.column)}"
@@ -189,7 +205,8 @@ def test_name(hypothesis: Hypothesis) -> str:
         name += " − same key" * (not hypothesis.slope_of)
     elif hypothesis.contrast:
         name += " ({} − {})".format(*hypothesis.contrast)
-    return f"{name} × {spoken(hypothesis.slope_of)}" if hypothesis.slope_of else name
+    levels = " ({} − {})".format(*hypothesis.slope_contrast) if hypothesis.slope_contrast else ""
+    return f"{name} × {spoken(hypothesis.slope_of)}{levels}" if hypothesis.slope_of else name
 
 
 def on_replication(fit: "Fit") -> str:

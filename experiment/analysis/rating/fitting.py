@@ -1,9 +1,9 @@
 """`fit` for ratings: the full model, the tests of the design, and the paper's own analysis."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from experiment.analysis.rating import coding, fit_sections, fit_sentences
 from experiment.analysis.rating.anova_layout import Layout, anova_by_mode
 from experiment.analysis.rating.coding import Coded
 from experiment.analysis.rating.conditions import ConditionFit, fit_condition, has_two_points
-from experiment.analysis.rating.hypotheses import Tests, designs_for, run_tests
+from experiment.analysis.rating.designs import designs_for
+from experiment.analysis.rating.hypotheses import Tests, run_tests
 from experiment.analysis.rating.result import RatingResult, notes_on_ratings
 from experiment.analysis.ratings import Ratings
 from experiment.analysis.report.document import Section
@@ -55,6 +56,11 @@ class Fit(RatingResult):
         adjusted = iter(holm([p for own in plain.values() for p in own.values()]))
         return {c: {name: next(adjusted) for name in own} for c, own in plain.items()}
 
+    def as_registered(self, planned: Collection[str]) -> tuple[Self, list[str]]:
+        tested = {each.name for each in self.tests.tested}
+        missing = [name for name in planned if name not in tested]
+        return replace(self, tests=self.tests.as_registered(planned)), missing
+
     def findings(self) -> list[str]:
         return list(fit_sentences.findings(self))
 
@@ -80,7 +86,7 @@ class Fit(RatingResult):
             "anova": self.anova,
         }
         rest |= {"anova_layout": self.anova_layout, "stepwise": settings}
-        rest["adjusted_p_values"] = self.adjusted_p_values
+        rest |= {"adjusted_p_values": self.adjusted_p_values, "overall": self.tests.overall}
         rest |= self.map.to_dict() if self.map else {}
         return (
             {str(name): found for name, found in self.conditions.items()} | rest | super().details()

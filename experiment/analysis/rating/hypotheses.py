@@ -3,27 +3,18 @@
 Each is a contrast in a regression, with the jackknife's interval. `power` reads the same designs.
 """
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import combinations, compress
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
-from experiment.analysis.factors import TRAINING, Factor, factors_of
-from experiment.analysis.rating.coding import Coded, code
-from experiment.analysis.ratings import Ratings
-from experiment.analysis.report.words import spoken
+from experiment.analysis.rating.coding import Coded
 from experiment.analysis.stats import jackknife
 from experiment.analysis.stats.jackknife import Estimate, holm
-from experiment.analysis.stats.least_squares import Bools, Floats, Ints, Sweep
-from experiment.analysis.stats.sample import Sample, Unavailable, renumbered, varies
-from experiment.words import listed
+from experiment.analysis.stats.least_squares import Floats
 
 TRANSPOSED = "transposed"
-FEWEST_LISTENERS = 3  # at a level of a factor
-MOST_NUMBERS_AS_LEVELS = 4  # a column with more different numbers gets a slope instead
 
 # The second is the interactions of transposition with the predictors.
 Family = Literal["transposition", "interactions", "planned", "exploratory"]
@@ -34,12 +25,19 @@ class Hypothesis:
     """That `column` changes the ratings or, if `slope_of` names a predictor, that slope.
 
     `contrast` is two levels, the first minus the second. Without them it is a slope per unit.
+    In the interaction of two factors, `slope_of` is the other, and `slope_contrast` its levels.
     """
 
     family: Family
     column: str
     contrast: tuple[str, str] | None
     slope_of: str | None
+    slope_contrast: tuple[str, str] | None = field(default=None, kw_only=True)
+
+    @property
+    def name(self) -> str:
+        """As in "tempo" and "transposed:contour_change"."""
+        return ":".join(filter(None, [self.column, self.slope_of]))
 
 
 @dataclass(frozen=True)
@@ -52,6 +50,14 @@ class Tested(Estimate, Hypothesis):
     def significant(self) -> bool:
         """Whether it stands once the number of tests is allowed for."""
         return self.p_adjusted < 0.05
+
+
+@dataclass(frozen=True)
+class LevelMean(Estimate):
+    """A level's mean rating, and the numbers of listeners and standards that it rests on."""
+
+    listeners: int
+    standards: int
 
 
 @dataclass(frozen=True)
@@ -76,12 +82,31 @@ class Tests:
     """Every test, each level's mean rating by column, and sentences on what was too small."""
 
     tested: list[Tested]
-    means: dict[str, dict[str, Estimate]]
+    means: dict[str, dict[str, LevelMean]]
     untested: Sequence[str]
 
     def of(self, family: Family) -> list[Tested]:
         """The tests that were adjusted together."""
         return [each for each in self.tested if each.family == family]
+
+    @property
+    def overall(self) -> dict[str, float]:
+        """For each factor of over two levels, the adjusted p value that any of them differ."""
+        return {
+            column: min(t.p_adjusted for t in self.tested if t.name == column)
+            for column, levels in self.means.items()
+            if len(levels) > 2
+        }
+
+    def as_registered(self, names: Collection[str]) -> "Tests":
+        """The same tests, of which only those with these names count as planned."""
+        tested = [
+            replace(each, family="planned" if each.name in names else "exploratory")
+            if each.family in ("planned", "exploratory")
+            else each
+            for each in self.tested
+        ]
+        return replace(self, tested=_adjusted(tested))
 
 
 def run_tests(designs: Sequence[Design], untested: Sequence[str] = ()) -> Tests:
@@ -98,185 +123,27 @@ def run_tests(designs: Sequence[Design], untested: Sequence[str] = ()) -> Tests:
             for hypothesis, estimate in zip(design.hypotheses, found, strict=False)
         ]
         if design.means:
-            of_levels = found[len(design.hypotheses) :]
-            means[design.hypotheses[0].column] = dict(zip(design.means, of_levels, strict=True))
-    for family in {each.family for each in tested}:
-        places = [place for place, each in enumerate(tested) if each.family == family]
-        for place, p in zip(places, holm([tested[place].p for place in places]), strict=True):
-            tested[place] = replace(tested[place], p_adjusted=p)
-    return Tests(tested, means, untested)
-
-
-def designs_for(
-    ratings: Ratings, predictors: Sequence[str]
-) -> tuple[list[Design], list[str], list[str]]:
-    """What these ratings can test, given the predictors that every condition shows.
-
-    Also gives notes, and a sentence for each factor with levels that are too small to test.
-    """
-    every_pair = np.ones(len(ratings.pairs), bool)
-    plain, coded = code(ratings, every_pair, []), code(ratings, every_pair, predictors)
-    factors, notes = factors_of(ratings, ratings.pair)
-    designs, untested = [], []
-    if (transposed := _transposed(coded)).size:
-        small = _too_small(coded, (transposed[:, 0] > 0).astype(np.intp), label=False)
-        if small.any() and not small.all():  # with few listeners throughout, the intervals show it
-            untested.append("Transposition was not tested: too few listeners heard a condition.")
-        else:
-            with suppress(Unavailable):
-                designs.append(transposition(coded))
-    for factor in factors:
-        values, small = _usable_values(plain, factor)
-        if small:
-            what = "one standard or item" if factor.label else f"under {FEWEST_LISTENERS} listeners"
-            untested.append(
-                f"Too small to test, with {what}: {spoken(factor.name)} {listed(small)}."
+            means[design.hypotheses[0].column] = _level_means(
+                design, found[len(design.hypotheses) :]
             )
-        if len(np.unique(values[~np.isnan(values)])) < 2:
-            continue
-        try:
-            designs.append(main_effect(plain, factor, values))
-            # A label describes the same change as the predictors do, so it rarely crosses them.
-            if factor.moderator or not factor.label:
-                designs.append(moderation(coded, factor, values))
-        except Unavailable as reason:
-            notes.append(f"{factor.name} could not be fully tested. {reason}")
-    return [design for design in designs if design.hypotheses], notes, untested
+    return Tests(_adjusted(tested), means, untested)
 
 
-def _usable_values(every: Coded, factor: Factor) -> tuple[Floats, list[str]]:
-    """Each rating's number or level, with NaN for none; and the levels that are too small."""
-    ratings = every.ratings
-    texts, codes = ratings.levels(factor.name)
-    if _is_number(ratings, factor):
-        values = ratings.numbers(factor.name, strict=False).copy()
-    else:
-        values = np.array([place if text else np.nan for place, text in enumerate(texts)])[codes]
-    if not len(known := np.flatnonzero(~np.isnan(values))):
-        return values, []
-    _, first, level = np.unique(values[known], return_index=True, return_inverse=True)
-    names = [texts[code] for code in codes[known][first]]
-    if _has_slope(ratings, factor, values):
-        level, names = np.zeros_like(level), ["as a whole"]
-    small = _too_small(_where(every, ~np.isnan(values)), level, factor.label)
-    values[known[small[level]]] = np.nan
-    return values, list(compress(names, small))
+def _level_means(design: Design, found: Sequence[Estimate]) -> dict[str, LevelMean]:
+    groups = design.coded.sample.participant, design.coded.standard
+    level = design.x[:, : len(found) - 1] @ np.arange(1, len(found))  # from the levels' columns
+    counts = (
+        [len(np.unique(group[level == place])) for group in groups] for place in range(len(found))
+    )
+    return {
+        name: LevelMean(**vars(mean), listeners=listeners, standards=standards)
+        for name, mean, (listeners, standards) in zip(design.means, found, counts, strict=True)
+    }
 
 
-def _too_small(coded: Coded, level: Ints, label: bool) -> Bools:
-    """For each level, whether it has too few listeners or, for a label, one standard or item."""
-    unit = coded.clusters.standard if label else coded.sample.participant
-    pairs = np.unique(level * (unit.max() + 1) + unit)
-    return np.bincount(pairs // (unit.max() + 1)) < (2 if label else FEWEST_LISTENERS)
-
-
-def _is_number(ratings: Ratings, factor: Factor) -> bool:
-    return ratings.is_numeric(factor.name) or factor.name == TRAINING
-
-
-def _has_slope(ratings: Ratings, factor: Factor, values: Floats) -> bool:
-    many = len(np.unique(values[~np.isnan(values)])) > MOST_NUMBERS_AS_LEVELS
-    return factor.name == TRAINING or (many and _is_number(ratings, factor))
-
-
-def transposition(coded: Coded) -> Design:
-    """Transposed minus same key, in the mean rating and in each slope."""
-    transposed, centred = _transposed(coded), _centred(coded.x)
-    x = np.column_stack([centred, transposed, transposed * centred])
-    hypotheses = [
-        Hypothesis(
-            "interactions" if name else "transposition", TRANSPOSED, (TRANSPOSED, "same key"), name
-        )
-        for name in (None, *coded.sample.names)
-    ]
-    contrasts = np.eye(x.shape[1] + 1)[-len(hypotheses) :]
-    return _checked(Design(coded, x, coded.weights, hypotheses, contrasts, x, {}))
-
-
-def main_effect(coded: Coded, factor: Factor, values: Floats) -> Design:
-    """The difference between each two levels, or the slope of a number, over all the ratings."""
-    coded, own, levels = _with_column(coded, factor, values)
-    # A label's levels may differ in being transposed, and that is then part of what it names.
-    transposed = _transposed(coded)[:, : 0 if factor.label else 1]
-    x = np.column_stack([own, transposed])
-    family: Family = "planned" if factor.planned else "exploratory"
-    unit = np.eye(x.shape[1] + 1)
-    means = {level: unit[0] + unit[place] * (place > 0) for place, level in enumerate(levels)}
-    pairs = [(second, first) for first, second in combinations(levels, 2)]
-    hypotheses = [Hypothesis(family, factor.name, each, None) for each in _or_slope(pairs)]
-    contrasts = np.array([means[a] - means[b] for a, b in pairs] or [unit[1]])
-    varying = _centred(x[:, 0 if _varies_within(coded, own) else own.shape[1] :])
-    return _checked(Design(coded, x, np.ones(len(x)), hypotheses, contrasts, varying, means))
-
-
-def moderation(coded: Coded, factor: Factor, values: Floats) -> Design:
-    """How each slope, and the effect of transposing, differ from the first level's."""
-    coded, own, levels = _with_column(coded, factor, values)
-    coded = coded.on([n for n in coded.sample.names if n.partition("=")[0] != factor.name])
-    transposed, centred = _transposed(coded), _centred(coded.sample.codes)
-    slopes = np.column_stack([centred, transposed])
-    varying = np.column_stack([slopes, *(column[:, None] * centred for column in transposed.T)])
-    x = np.column_stack([varying, own, *(column[:, None] * slopes for column in own.T)])
-    family: Family = "planned" if factor.moderator else "exploratory"
-    hypotheses = [
-        Hypothesis(family, factor.name, contrast, name)
-        for contrast in _or_slope([(level, levels[0]) for level in levels[1:]])
-        for name in (*coded.sample.names, *[TRANSPOSED] * transposed.shape[1])
-    ]
-    contrasts = np.eye(x.shape[1] + 1)[x.shape[1] + 1 - len(hypotheses) :]
-    return _checked(Design(coded, x, np.ones(len(x)), hypotheses, contrasts, varying, {}))
-
-
-def _or_slope(contrasts: Sequence[tuple[str, str]]) -> Sequence[tuple[str, str] | None]:
-    return [*contrasts] if contrasts else [None]
-
-
-def _transposed(coded: Coded) -> Floats:
-    """A centred column for being transposed. There is none unless the design has both ways."""
-    ratings = coded.ratings
-    stated = all(rated.pair.transposition is not None for rated in ratings.pairs)
-    column = (ratings.shifts[coded.pair] != 0)[:, None] * 1.0
-    return _centred(column)[:, : int((stated or ratings.are_variants) and varies(column))]
-
-
-def _with_column(coded: Coded, factor: Factor, values: Floats) -> tuple[Coded, Floats, list[str]]:
-    """The ratings that have a value, a column for each level but the first, and the levels.
-
-    A number with many values gives one centred column, and no levels.
-    """
-    ratings, known = coded.ratings, ~np.isnan(values[coded.rows])
-    if len(np.unique(values[coded.rows][known])) < 2:
-        raise Unavailable("It does not vary wherever the predictors have values.")
-    coded = _where(coded, known)
-    if _has_slope(ratings, factor, values):
-        return coded, _centred(values[coded.rows, None]), []
-    _, first, level = np.unique(values[coded.rows], return_index=True, return_inverse=True)
-    texts, codes = ratings.levels(factor.name)
-    levels = [texts[code] for code in codes[coded.rows][first]]
-    return coded, np.eye(len(levels))[level, 1:], levels
-
-
-def _where(coded: Coded, kept: Bools) -> Coded:
-    if kept.all():
-        return coded
-    old = coded.sample
-    who, item = renumbered(old.participant[kept]), renumbered(old.item[kept])
-    sample = Sample(old.names, old.rating[kept], who, item, old.codes[kept])
-    return replace(coded, rows=coded.rows[kept], sample=sample)
-
-
-def _checked(design: Design) -> Design:
-    if design.coded.sample.items < 4:
-        raise Unavailable("There are too few items.")
-    if not Sweep.of(design.x, design.coded.sample.rating).include().inside.all():
-        raise Unavailable("These ratings cannot tell its effects from those of the predictors.")
-    return design
-
-
-def _varies_within(coded: Coded, columns: Floats) -> bool:
-    return varies(columns[coded.sample.participant == 0, 0])
-
-
-def _centred(columns: Floats) -> Floats:
-    centred: Floats = columns - columns.mean(axis=0)
-    return centred
+def _adjusted(tested: Sequence[Tested]) -> list[Tested]:
+    by_family = {
+        family: iter(holm([each.p for each in tested if each.family == family]))
+        for family in {each.family for each in tested}
+    }
+    return [replace(each, p_adjusted=next(by_family[each.family])) for each in tested]

@@ -1,5 +1,6 @@
 """Before the data: the effects that `fit` will test in a rating study, and its planned models."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,8 +11,9 @@ import numpy as np
 from experiment.analysis.rating import coding
 from experiment.analysis.rating.coding import Coded
 from experiment.analysis.rating.conditions import varying
+from experiment.analysis.rating.designs import designs_for
 from experiment.analysis.rating.fitting import conditions_of
-from experiment.analysis.rating.hypotheses import TRANSPOSED, Design, Hypothesis, designs_for
+from experiment.analysis.rating.hypotheses import TRANSPOSED, Design, Hypothesis
 from experiment.analysis.rating.mixed_checks import formula
 from experiment.analysis.rating.simulation import (
     FURTHER_CHANGE,
@@ -40,6 +42,7 @@ from experiment.words import listed
 # Our own guesses, in rating points, for effects on which the paper says nothing.
 DIFFERENCE = 0.3  # between two levels, or for one SD of a number
 SLOPE_DIFFERENCE = 0.1  # in a slope, between two levels or for one SD of a moderator
+_PLANNED = "Planned tests"
 
 
 def effects(ratings: Ratings, assumed: Assumptions) -> list[Effect]:
@@ -47,7 +50,7 @@ def effects(ratings: Ratings, assumed: Assumptions) -> list[Effect]:
     conditions = _full_models(ratings, [name for name in assumed.sizes if is_predictor(name)])
     designs = designs_for(ratings, _in_every(conditions))[0] if conditions else []
     names = {name for coded in conditions.values() for name in coded.sample.names}
-    names |= {_name(each) for design in designs for each in design.hypotheses}
+    names |= {each.name for design in designs for each in design.hypotheses}
     if unknown := [name for name in assumed.sizes if name not in names]:
         nearest = get_close_matches(unknown[0][:80], names, n=1)
         shown = f"It can show: {', '.join(sorted(names)) or 'none'}."
@@ -66,11 +69,9 @@ def effects(ratings: Ratings, assumed: Assumptions) -> list[Effect]:
     families = [each.family for design in designs for each in design.hypotheses]
     for design in designs:
         for each, effect in zip(design.hypotheses, _variances(design, assumed), strict=True):
-            size = assumed.sizes.get(_name(each), _assumed_size(each, design, slopes))
+            size = assumed.sizes.get(each.name, _assumed_size(each, design, slopes))
             tests = families.count(each.family)
-            found.append(
-                replace(effect, group=each.family, name=_name(each), size=size, tests=tests)
-            )
+            found.append(replace(effect, group=each.family, name=each.name, size=size, tests=tests))
     # A factor with several levels has a test for each two. The least precise stands for them all.
     hardest = {(e.group, e.name): e for e in sorted(found, key=lambda effect: effect.by_trials)}
     found = [effect for effect in found if hardest[effect.group, effect.name] is effect]
@@ -91,7 +92,7 @@ def _check_sizes(
             numbers = (
                 [0, 1] if each.contrast else design.coded.ratings.numbers(each.column, strict=False)
             )
-            spans[_name(each)] = float(np.nanmax(numbers) - np.nanmin(numbers)) * spans.get(
+            spans[each.name] = float(np.nanmax(numbers) - np.nanmin(numbers)) * spans.get(
                 each.slope_of or "", 1
             )
     for name, size in assumed.sizes.items():
@@ -124,11 +125,6 @@ def _in_every(conditions: dict[Condition, Coded]) -> list[str]:
     return [name for name in first if all(name in names for names in others)]
 
 
-def _name(hypothesis: Hypothesis) -> str:
-    """As in "tempo" and "transposed:contour_change"."""
-    return ":".join(filter(None, [hypothesis.column, hypothesis.slope_of]))
-
-
 def _assumed_slopes(coded: Coded, condition: Condition, assumed: Assumptions) -> dict[str, float]:
     own = PUBLISHED.equations.get(condition)
     known = {"changes": FURTHER_CHANGE, **(own.slopes if own else {}), **assumed.sizes}
@@ -144,7 +140,8 @@ def _assumed_size(
     if hypothesis.family == "exploratory":
         return 0.0
     if hypothesis.column != TRANSPOSED:
-        size = SLOPE_DIFFERENCE if hypothesis.slope_of else DIFFERENCE
+        of_slope = hypothesis.slope_of and not hypothesis.slope_contrast
+        size = SLOPE_DIFFERENCE if of_slope else DIFFERENCE
         if not hypothesis.contrast:
             size /= float(np.nanstd(design.coded.ratings.numbers(hypothesis.column, strict=False)))
         return round(size, 3)
@@ -215,17 +212,17 @@ def planned_models(ratings: Ratings) -> list[str]:
     for family, title in (
         ("transposition", "Transposed against same key"),
         ("interactions", "Whether transposing changes the slopes"),
-        ("planned", "Planned tests"),
+        ("planned", _PLANNED),
         ("exploratory", "Exploratory tests"),
     ):
-        if own := [_name(each) for each in hypotheses if each.family == family]:
+        if own := [each.name for each in hypotheses if each.family == family]:
             adjusted = f", with Holm's adjustment for {len(own)} tests" * (len(own) > 1)
             paragraphs.append(
                 f"**{title}.** {_in_code(own)}: two-sided, by the same jackknife, at an alpha of "
                 f".05{adjusted}."
             )
     if any(each.slope_of for each in hypotheses):
-        paragraphs.append("A test named `a:b` is of the change in the slope of `b` with `a`.")
+        paragraphs.append("A test named `a:b` is of the change in the effect of `b` with `a`.")
     random = {"item": [], **dict.fromkeys(groups, names)}
     paragraphs.append(
         "**Checks.** A linear and a cumulative probit mixed model of the single ratings, with "
@@ -240,6 +237,12 @@ def planned_models(ratings: Ratings) -> list[str]:
         "contradicted if the estimate is outside that interval, and otherwise inconclusive."
     )
     return paragraphs
+
+
+def registered_tests(markdown: str) -> list[str]:
+    """The names of the planned tests in a preregistration that holds `planned_models`."""
+    paragraph = markdown.partition(f"**{_PLANNED}.**")[2].partition("\n\n")[0]
+    return re.findall(r"`([^`]+)`", paragraph)
 
 
 def _in_code(names: Sequence[str]) -> str:

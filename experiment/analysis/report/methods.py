@@ -324,12 +324,6 @@ def on_plan(preregistration: "Preregistration | None") -> str:
     return said
 
 
-def on_filter(responses: Responses) -> str:
-    """Which rows were chosen. Empty if none were."""
-    chosen = listed(f"{column} is {value}" for column, value in responses.only.items())
-    return f"Only the rows in which {chosen} were analysed." if chosen else ""
-
-
 def provenance(result: "Result") -> dict[str, str]:
     """What identifies the data, the design and the software."""
     from experiment.study_file.preregistration import preregistration_hash

@@ -8,6 +8,7 @@ import pytest
 from experiment.analysis.ratings import read_ratings
 from experiment.analysis.tasks import fit
 from experiment.study_file.loading import load_study
+from experiment.study_file.preregistration import preregistration
 from experiment.study_file.publishing import study_toml
 from tests.analysis import tables, worlds
 
@@ -89,6 +90,42 @@ def test_a_group_of_one_is_called_too_small_and_the_others_are_still_compared(ta
     result = fit(read_ratings(table(rows)))
     assert {each.contrast for each in result.tests.of("exploratory")} == {("b", "a")}
     assert "Too small to test, with under 3 listeners: group c." in result.findings()
+
+
+def test_two_factors_interaction_is_the_difference_of_their_differences(tmp_path):
+    study = load_study("replication").study
+    study = study.model_copy(
+        update={"between": {"tempo": [80, 160]}, "moderators": ("tempo:side",)}
+    )
+    rows = [row for row in tables.simulate(12) if not row["transposition"]]
+    for row in rows:
+        row |= {
+            "tempo": (80, 160)[row["participant"] < "P007"],
+            "side": "ab"[row["rhythmic_salience"]],
+        }
+        row["rating"] += (row["tempo"], row["side"]) == (160, "b")
+    (tmp_path / "data").mkdir()
+    tables.write_rows(tmp_path / "data/ratings_data.csv", rows)
+    (tmp_path / "study.toml").write_text(study_toml(study), encoding="utf-8")
+    result = fit(read_ratings(tmp_path, scale=(1, 6)))
+    a80, b80, a160, b160 = (
+        fmean(row["rating"] for row in rows if (row["tempo"], row["side"]) == (tempo, side))
+        for tempo in (80, 160)
+        for side in "ab"
+    )
+    assert {each.name for each in result.tests.of("planned")} == {"tempo", "side", "tempo:side"}
+    assert by_name(result)["tempo", "side"].estimate == pytest.approx(b160 - a160 - (b80 - a80))
+    assert result.findings()[0].startswith("Planned:")
+    assert "the ratings of side b minus a were higher for tempo 160" in result.findings()[0]
+
+    # A test that the preregistration does not list is exploratory, whatever the study file says.
+    plan = tmp_path / "plan.md"
+    plan.write_text(
+        preregistration(study, ["**Planned tests.** `tempo` and `style`."]), encoding="utf-8"
+    )
+    result = fit(read_ratings(tmp_path, scale=(1, 6)), preregistration=plan)
+    assert [each.name for each in result.tests.of("planned")] == ["tempo"]
+    assert result.preregistration.departures == ["registered tests could not be made: style"]
 
 
 def test_no_family_finds_what_is_not_there_when_listeners_and_standards_differ():
