@@ -75,7 +75,7 @@ def _usable_values(every: Coded, factor: Factor) -> tuple[Floats, list[str]]:
     if _is_number(ratings, factor):
         values = ratings.numbers(factor.name, strict=False).copy()
     else:
-        values = np.array([place if text else np.nan for place, text in enumerate(texts)])[codes]
+        values = np.where([bool(text) for text in texts], np.arange(len(texts)), np.nan)[codes]
     if not len(known := np.flatnonzero(~np.isnan(values))):
         return values, []
     _, first, level = np.unique(values[known], return_index=True, return_inverse=True)

@@ -162,7 +162,8 @@ def _factors(fit: "Fit") -> Iterator[Block]:
             _TEST_HEADER,
             groups,
             "b is the difference between the two levels, or the change for each unit of a number. "
-            "A row with × is the same for a predictor's slope or another factor's effect. The adjusted p allows for all the "
+            "A row with × is the same for a predictor's slope or another factor's effect. "
+            "The adjusted p allows for all the "
             "tests under its heading. A test is planned only if the study file came with the data "
             "and names it.",
         )

@@ -162,8 +162,12 @@ def on_family(tested: Sequence[Tested], tests: Tests) -> str:
     said += [f"{_on_test(each)} ({_figures(each)})" for each in clear[:MOST_FINDINGS]]
     if more := len(clear[MOST_FINDINGS:]):
         said.append(f"the table has {counted(more, 'further clear effect')}")
-    if unclear:
-        said.append(f"there was no clear effect of {listed(map(spoken, unclear), 'or')}")
+    main = {each.column for each in tested if not each.slope_of}
+    for kind, columns in (
+        ("effect of", [column for column in unclear if column in main]),
+        ("interaction with", [column for column in unclear if column not in main]),
+    ):
+        said += [f"there was no clear {kind} {listed(map(spoken, columns), 'or')}"] * bool(columns)
     allowed = f" This allows for {len(tested)} tests." * (len(tested) > 1)
     return f"{'; '.join(said)}.{allowed}"
 

@@ -278,7 +278,7 @@ def test_all_pairs_get_a_map_and_overlapping_predictors_are_also_given_alone(fre
     result = tables.fitted(free_pairs, ["alignment", "whole_tune", "interval-edit"])
     assert len(result["map"]) == 7
     assert result["all"]["alone"]["alignment"]["interval"][0] > 0
-    assert "With each taken alone, ratings rose with alignment" in " ".join(result["findings"])
+    assert "the predictors overlap strongly. With each taken alone" in " ".join(result["findings"])
 
 
 def test_a_scale_of_two_points_gives_a_model_that_stays_on_the_scale(table):

@@ -121,7 +121,8 @@ def test_two_factors_interaction_is_the_difference_of_their_differences(tmp_path
     # A test that the preregistration does not list is exploratory, whatever the study file says.
     plan = tmp_path / "plan.md"
     plan.write_text(
-        preregistration(study, ["**Planned tests.** `tempo` and `style`."]), encoding="utf-8"
+        preregistration(load_study("replication"), ["**Planned tests.** `tempo` and `style`."]),
+        encoding="utf-8",
     )
     result = fit(read_ratings(tmp_path, scale=(1, 6)), preregistration=plan)
     assert [each.name for each in result.tests.of("planned")] == ["tempo"]
