@@ -21,6 +21,7 @@ FEWEST_MELODIES, MOST_MELODIES = 4, 500
 _MOST_LABELLED = 60  # in a figure
 _MOST_IN_TABLE = 14
 _LONGEST_NAME = 24
+_MAP_POINTS, _LINE = (340, 235), 10  # the room that the places take, and a label's height
 
 
 @dataclass(frozen=True)
@@ -85,10 +86,21 @@ class SimilarityMap:
         figure.set_size_inches(drawing.WIDTH, 5)
         axes = figure.subplots()
         axes.plot(*self.places.T, "o", color=drawing.COLOURS[0])
-        for label, place in zip(self.labels, self.places, strict=True):
-            if len(self.items) <= _MOST_LABELLED:
-                axes.annotate(drawing.shown(label), place, (5, 3), textcoords="offset points")
-        axes.margins(0.12)
+        if len(self.items) <= _MOST_LABELLED:
+            labels = [drawing.shown(label) for label in self.labels]
+            for label, place, height in zip(
+                labels, self.places, _heights(labels, self.places), strict=True
+            ):
+                line = {"arrowstyle": "-", "color": drawing.PALE, "relpos": (0, 0.5)}
+                axes.annotate(
+                    label,
+                    place,
+                    (7, height),
+                    textcoords="offset points",
+                    va="center",
+                    arrowprops=line if height else None,
+                )
+        axes.margins(0.15)
         axes.set_aspect("equal", adjustable="datalim")
         axes.set(xlabel="Dimension 1", ylabel="Dimension 2")
 
@@ -107,6 +119,22 @@ class SimilarityMap:
         size = 9 if len(shown) <= 30 else 5
         axes.set_xticks(range(len(shown)), shown, rotation=90, fontsize=size)
         axes.set_yticks(range(len(shown)), shown, fontsize=size)
+
+
+def _heights(labels: list[str], places: Floats) -> list[int]:
+    """How many points to raise each label so that it clears the labels before it."""
+    width, height = np.ptp(places, axis=0) + 1e-9
+    points = places * min(_MAP_POINTS[0] / width, _MAP_POINTS[1] / height)
+    taken: list[tuple[float, float, float]] = []
+    heights = []
+    for label, (x, y) in zip(labels, points.tolist(), strict=True):
+        end = x + 6 * len(label) + 7
+        beside = [other for left, right, other in taken if left < end and x < right]
+        offered = sorted(range(-_LINE * len(beside), _LINE * len(beside) + 1, _LINE // 2), key=abs)
+        free = (up for up in offered if all(abs(y + up - other) >= _LINE for other in beside))
+        heights.append(next(free, 0))
+        taken.append((x, end, y + heights[-1]))
+    return heights
 
 
 def is_connected(together: Ints) -> bool:

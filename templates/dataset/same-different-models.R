@@ -9,8 +9,19 @@ detection <- function(lure) na.omit(data.frame(
   d_prime = z[, "same"] - z[, lure], criterion = -(z[, "same"] + z[, lure]) / 2))
 models$lures <- sapply(levels(trials$kind)[-1], function(lure) colMeans(detection(lure)),
                        simplify = FALSE)
-pooled <- qnorm((colSums(yes, na.rm = TRUE) + 0.5) / (colSums(heard, na.rm = TRUE) + 1))
-models$pooled_d_prime <- pooled["same"] - pooled[-1]
+
+# The d′ that is tested: a probit model with a criterion for each listener, and Firth's adjustment.
+x <- model.matrix(~ 0 + factor(participant) + kind, trials)
+b <- numeric(ncol(x))
+for (turn in 1:100) {
+  eta <- c(x %*% b)
+  variance <- pnorm(eta) * pnorm(-eta)
+  inverse <- solve(crossprod(x, dnorm(eta)^2 / variance * x))
+  leverage <- rowSums((x %*% inverse) * x) * dnorm(eta)^2 / variance
+  score <- (trials$yes - pnorm(eta)) * dnorm(eta) / variance - leverage * eta / 2
+  b <- b + c(inverse %*% crossprod(x, score)) / 2
+}
+models$d_prime <- setNames(-tail(b, nlevels(trials$kind) - 1), levels(trials$kind)[-1])
 
 models$probit <- glmer(yes ~ kind + (1 | participant) + (1 | stimulus), trials, binomial("probit"))
 

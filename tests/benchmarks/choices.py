@@ -28,7 +28,7 @@ def false_findings(path, spread):
         for test in tests.values() if family != "order" else ():
             yield family, not test["interval"][0] < 0 < test["interval"][1]
     if found.get("map_validation") and not spread:  # melodies that differ do have a structure
-        yield "map", found["map_validation"]["agreement"]["interval"][0] > 0
+        yield "map", found["map_validation"]["weight"]["interval"][0] > 0
 
 
 def main():

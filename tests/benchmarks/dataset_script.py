@@ -75,6 +75,9 @@ def beside_r(ours, theirs):
                 yield f"{condition} {model}", *both(own, figures["coefficients"])
     for lure, figures in theirs.get("lures", {}).items():
         yield lure, *both(ours["lures"][lure]["mean"], figures)
+    if "d_prime" in theirs:
+        own = {lure: test["estimate"] for lure, test in ours["tests"]["d_prime"].items()}
+        yield "tested d′", *both(own, theirs["d_prime"])
     if "probit" in theirs:
         yield "probit", *(list(each["probit"]["coefficients"].values()) for each in (ours, theirs))
     if weights := theirs.get("weights"):

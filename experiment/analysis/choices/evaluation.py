@@ -13,13 +13,12 @@ from experiment.analysis.choices.result import JACKKNIFE_REFERENCE, MOST_NAMED
 from experiment.analysis.choices.trials import Trials, has_values
 from experiment.analysis.report import drawing, words
 from experiment.analysis.report.document import Chart, Section, Table
-from experiment.analysis.results import Result
+from experiment.analysis.results import Result, is_in_sample
 from experiment.analysis.stats.jackknife import Estimate, holm
 from experiment.analysis.stats.least_squares import Floats
 from experiment.analysis.stats.sample import first_of_each
 from experiment.errors import InputError
 from experiment.measures.measures import MeasureLike, load_measures
-from experiment.measures.regression import Regression
 from experiment.words import counted
 
 if TYPE_CHECKING:
@@ -115,15 +114,25 @@ class ChoiceEvaluation(Result):
     units: Units
     scores: dict[str, Score]
     differences: dict[tuple[str, str], tuple[Estimate, float]]  # with Holm's p
+    in_sample: list[str]  # models that were fitted to these very responses
 
     title: ClassVar = "Measures against choices"
     references: ClassVar = (JACKKNIFE_REFERENCE,)
 
     def findings(self) -> list[str]:
-        name, (score, *ends) = next(iter(self.scores.items()))
+        flattered = [
+            f"{name} was fitted to these very responses. Its {self.scoring.key} of "
+            f"{words.bounded(self.scores[name][0])} is in-sample, so it says nothing about new "
+            "listeners or melodies, and is not tested against the others."
+            for name in self.in_sample
+        ]
+        if not (fair := [name for name in self.scores if name not in self.in_sample]):
+            return flattered
+        name, (score, *ends) = fair[0], self.scores[fair[0]]
         verdict = "above" if ends[0] > self.chance else "not clearly above"
         sentences = [
-            f"{name} had the highest {self.scoring.key}, {words.bounded(score)}, 95% CI "
+            f"{'Of the others, ' * bool(flattered)}{name} had the highest "
+            f"{self.scoring.key}, {words.bounded(score)}, 95% CI "
             f"{words.bounded_interval((ends[0], ends[1]))}, which is {verdict} the "
             f"{words.bounded(self.chance)} of chance. That is {self.scoring.meaning}."
         ]
@@ -134,8 +143,10 @@ class ChoiceEvaluation(Result):
             rest = f", among {len(clear)} clear differences" * (len(clear) > MOST_NAMED)
             sentences.append(f"{'; '.join(clear[:MOST_NAMED])}{rest}.")
         elif self.differences:
-            sentences.append("No difference between two measures was clear.")
-        return [*sentences, self.units.scope]
+            sentences.append(
+                "No difference between two measures was clear, allowing for their number."
+            )
+        return [*flattered, *sentences, self.units.scope]
 
     def method(self) -> list[str]:
         return [
@@ -146,7 +157,9 @@ class ChoiceEvaluation(Result):
 
     def sections(self) -> Iterator[Section]:
         scores = [
-            [name, words.bounded(score), words.bounded_interval((low, high))]
+            [f"{name} (in-sample)", words.bounded(score), ""]
+            if name in self.in_sample
+            else [name, words.bounded(score), words.bounded_interval((low, high))]
             for name, (score, low, high) in self.scores.items()
         ]
         differences = [
@@ -180,6 +193,7 @@ class ChoiceEvaluation(Result):
                 name: {self.scoring.key: score, "interval": ends, "chance": self.chance}
                 for name, (score, *ends) in self.scores.items()
             },
+            "in_sample": self.in_sample,
             "differences": [
                 {"measures": names, **vars(estimate), "p_holm": p}
                 for names, (estimate, p) in self.differences.items()
@@ -196,16 +210,15 @@ class ChoiceEvaluation(Result):
 def evaluate(trials: Trials, measures: Sequence[MeasureLike], scoring: Scoring) -> Result:
     """Score measures on the trials to which all of them apply."""
     similarities: dict[str, Floats] = {}
-    notes = []
+    notes, in_sample = [], []
     for name, measure in load_measures([*(measures or DEFAULT), BASELINE]).items():
         values = trials.similarity(measure)
         if _pairs(trials, values[:, :, None]) >= FEWEST_PAIRS:
             similarities[name] = values
         else:
             notes.append(f"{name} was left out: it applies to under {FEWEST_PAIRS} of the pairs.")
-        about = measure.model.about if isinstance(measure, Regression) else {}
-        if about.get("data_sha256") == trials.responses.sha256:
-            notes.append(f"{name} was fitted on this very table, so its score is flattered.")
+        if is_in_sample(measure, trials.responses):
+            in_sample.append(name)
         if measure.simulated:
             notes.append(f"{name} was fitted on simulated responses.")
     if not similarities or _pairs(trials, np.dstack([*similarities.values()])) < FEWEST_PAIRS:
@@ -220,7 +233,8 @@ def evaluate(trials: Trials, measures: Sequence[MeasureLike], scoring: Scoring) 
     used, similarity, names = trials.where(common), similarity[common], list(similarities)
     scores = scoring.score(used, similarity, np.empty((len(names), 0)))[0]
     order = sorted(range(len(names)), key=lambda place: -scores[place][0])
-    pairs, unit = list(combinations(order, 2)), np.eye(len(names))
+    fair = [place for place in order if names[place] not in in_sample]
+    pairs, unit = list(combinations(fair, 2)), np.eye(len(names))
     contrasts = np.array([unit[a] - unit[b] for a, b in pairs]).reshape(-1, len(names)).T
     found = scoring.score(used, similarity, contrasts)[1]
     adjusted = zip(found, holm([each.p for each in found]), strict=True)
@@ -232,6 +246,7 @@ def evaluate(trials: Trials, measures: Sequence[MeasureLike], scoring: Scoring) 
         used.units,
         {names[place]: scores[place] for place in order},
         dict(zip([(names[a], names[b]) for a, b in pairs], adjusted, strict=True)),
+        [name for name in in_sample if name in names],
     )
 
 

@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
-from scipy.special import ndtri, stdtr
+from scipy.sparse import csr_array
+from scipy.special import stdtr
 
 from experiment.analysis.stats.jackknife import Estimate, Variances, effective_count, holm
 from experiment.analysis.stats.least_squares import Bools, Floats, Ints
@@ -148,41 +148,6 @@ class Family:
         """Each test as plain values."""
         pairs = zip(self.tests, self.adjusted, strict=True)
         return {test.name: vars(test.estimate) | {"p_holm": p} for test, p in pairs}
-
-
-def log_linear(yes: Floats, trials: Floats) -> Floats:
-    """The z score of a rate, with Hautus's (1995) correction, which keeps it finite."""
-    z: Floats = ndtri((yes + 0.5) / (trials + 1))
-    return z
-
-
-def rate_tests(
-    units: Units, cell: Ints, yes: Bools, contrasts: list[tuple[str, str, float, Floats]]
-) -> list[Test]:
-    """Tests of weighted sums of the z scores of some cells' rates, over all listeners together.
-
-    Each contrast has a test's name, words and assumed size, and a weight for each cell.
-    """
-    weights = np.array([contrast[-1] for contrast in contrasts]).T
-    cells, counts = len(weights), np.bincount(cell, minlength=len(weights))
-    one_hot = csr_array((np.ones(len(cell)), (np.arange(len(cell)), cell)), (len(cell), cells))
-    rate = (np.bincount(cell, yes, cells) + 0.5) / (counts + 1)
-    density = np.exp(-(ndtri(rate) ** 2) / 2) / np.sqrt(2 * np.pi)
-    moves = weights[cell] / counts[cell, None]
-    noise = moves**2 * (rate * (1 - rate) / density**2)[cell, None]
-    estimates = units.estimate(
-        lambda sums: log_linear(sums[:, :cells], sums[:, cells:]) @ weights,
-        csr_array(hstack([one_hot.multiply(yes[:, None]), one_hot])),
-        noise,
-    )
-    tests = []
-    for place, (name, words, assumed, weight) in enumerate(contrasts):
-        own = np.outer(moves[:, place], [1, -1])
-        slope_of = np.outer(weight[cell] > 0, [1, 0]).astype(float)
-        tests.append(
-            Test(name, words, estimates[place], assumed, units, noise[:, place], own, slope_of)
-        )
-    return tests
 
 
 def transformed(

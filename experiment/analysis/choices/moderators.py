@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from experiment.analysis.choices.inference import Family, Test
-from experiment.analysis.choices.regression import ChoiceRegression, estimable
+from experiment.analysis.choices.regression import Wanted, tests_within_listeners
 from experiment.analysis.choices.trials import Trials
 from experiment.analysis.choices.weights import Weights
 from experiment.analysis.factors import Factor, factors_of
@@ -60,23 +60,23 @@ def _tests(slopes: Slopes, factor: Factor, notes: list[str]) -> list[Test]:
     if not (codes := list(_codes(trials, factor.name))):
         return []
     known = ~np.isnan(codes[0][2])
-    model, wanted = dict(slopes.terms), {}
+    model, wanted = dict(slopes.terms), []
     for label, words, code in codes:
         for name, (slope_words, values) in slopes.tested.items():
             model[f"{label}:{name}"] = code[:, None] * values
             spread = 1 if set(np.unique(values)) <= {-1, 0, 1} else 2 * values.std(axis=0).max()
             assumed = round(_DIFFERENCE / spread, 2) * factor.planned
-            wanted[f"{label}:{name}"] = f"{slope_words}, {words}", assumed, values[known]
+            said = f"{slope_words}, {words}"
+            wanted.append(Wanted(f"{label}:{name}", said, assumed, values[known]))
     for label, _, code in codes:  # last, so that they give way where only the lures have a label
         model |= {f"{label}:{name}": code[:, None] * v for name, v in trials.baseline.items()}
     model = {name: values[known] for name, values in model.items()}
     used = trials.where(known)
-    regression = ChoiceRegression({n: model[n] for n in estimable(model)}, used.chosen, used.units)
-    sound = set(regression.terms) - set(regression.separated)
-    if (untested := [name for name in wanted if name not in sound]) and not factor.label:
-        notes.append(f"Not tested, as the data give no sound estimate: {listed(untested)}.")
-    wanted = {name: wanted[name] for name in wanted if name in sound}
-    return regression.tests(wanted) if wanted else []
+    tests = tests_within_listeners(model, used.baseline, used.chosen, used.units, wanted)
+    tested = {test.name for test in tests}
+    if (untested := [each.name for each in wanted if each.name not in tested]) and not factor.label:
+        notes.append(f"The design cannot show these effects: {listed(untested)}.")
+    return tests
 
 
 def _codes(trials: Trials, column: str) -> Iterator[tuple[str, str, Floats]]:

@@ -1,5 +1,6 @@
 """What the results of the three choice tasks have in common."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -38,7 +39,10 @@ class ChoiceFit(Result):
     weights: Weights | None
     factors: list[Family]
 
-    references: ClassVar[tuple[str, ...]] = (JACKKNIFE_REFERENCE,)
+    references: ClassVar[tuple[str, ...]] = (
+        JACKKNIFE_REFERENCE,
+        "Firth, D. (1993). Bias reduction of maximum likelihood estimates. Biometrika, 80, 27–38.",
+    )
 
     @property
     def families(self) -> list[Family]:
@@ -109,10 +113,15 @@ def with_interval(test: Test) -> str:
     return words.with_interval(test.estimate.estimate, test.estimate.interval)
 
 
-def named(tests: list[Test]) -> str:
-    """The clearest few tests with their estimates, for a sentence."""
-    shown = [f"{test.words} ({with_interval(test)})" for test in tests[:MOST_NAMED]]
-    more = f"; and {len(tests) - MOST_NAMED} more" * (len(tests) > MOST_NAMED)
+def allowing_for(family: Family) -> str:
+    """Words that say why a test may be unclear though its interval excludes zero."""
+    return f", allowing for {len(family.tests)} tests," * (len(family.tests) > 1)
+
+
+def named(tests: list[Test], most: int = MOST_NAMED) -> str:
+    """The first few tests with their estimates, for a sentence."""
+    shown = [f"{test.words} ({with_interval(test)})" for test in tests[:most]]
+    more = f"; and {len(tests) - most} more in the table" * (len(tests) > most)
     return "; ".join(shown) + more
 
 
@@ -127,14 +136,14 @@ def _on_weights(weights: Weights) -> str:
             "The predictors overlap, so that none had a clear weight beside the others. Taken "
             f"alone, these had one, in {weights.unit}: {named(alone)}."
         )
-    return f"No predictor had a clear weight, of the {len(weights.names)} that were tried."
+    return f"It is not clear{allowing_for(weights.family)} that any predictor has a weight."
 
 
 def _on_factors(family: Family) -> str:
     tests = counted(len(family.tests), f"{family.key} test")
     if family.found:
         return f"Of {tests}, {len(family.found)} showed an effect: {named(family.found)}."
-    return f"No effect of a factor or group was clear, in {tests}."
+    return f"No effect of a factor or group was clear, allowing for {tests}."
 
 
 def family_blocks(family: Family) -> Iterator[Block]:
@@ -183,7 +192,10 @@ def probit_section(model: MixedFit | None, formula: str) -> Iterator[Section]:
     if not model:
         return
     rows = [
-        [name, *(words.fixed(value, 3) for value in (test.estimate, test.standard_error))]
+        [
+            re.sub("^kind", "kind: ", name),
+            *(words.fixed(value, 3) for value in (test.estimate, test.standard_error)),
+        ]
         for name, test in model.tests.items()
     ]
     spreads = listed(f"{words.fixed(sd)} for {name}" for name, sd in model.sd.items())

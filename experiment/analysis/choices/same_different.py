@@ -11,13 +11,15 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+from scipy.special import ndtri
 
 from experiment.analysis.choices import evaluation, planning
-from experiment.analysis.choices.inference import Family, Units, log_linear, rate_tests
+from experiment.analysis.choices.inference import Family
 from experiment.analysis.choices.moderators import Slopes, factor_families
+from experiment.analysis.choices.regression import Wanted, tests_within_listeners
 from experiment.analysis.choices.result import (
-    JACKKNIFE_REFERENCE,
     ChoiceFit,
+    allowing_for,
     family_blocks,
     named,
     probit_model,
@@ -72,7 +74,7 @@ class SameDifferentFit(ChoiceFit):
 
     title: ClassVar = "Same or different"
     references: ClassVar = (
-        JACKKNIFE_REFERENCE,
+        *ChoiceFit.references,
         "Hautus, M. J. (1995). Corrections for extreme proportions and their biasing effects on "
         "estimated values of d′. Behavior Research Methods, Instruments, & Computers, 27, 46–51.",
     )
@@ -80,22 +82,26 @@ class SameDifferentFit(ChoiceFit):
     def findings(self) -> list[str]:
         detection, differences = self.own
         clear = {test.name for test in detection.found}
-        told = [test for test in detection.found if test.estimate.estimate > 0]
-        backwards = [test for test in detection.found if test.estimate.estimate < 0]
-        unclear = [test for test in detection.tests if test.name not in clear]
+        ranked = sorted(detection.tests, key=lambda test: -abs(test.estimate.estimate))
+        told = [test for test in ranked if test.name in clear and test.estimate.estimate > 0]
+        backwards = [test for test in ranked if test.name in clear and test.estimate.estimate < 0]
+        unclear = [test for test in ranked if test.name not in clear]
+        told_apart = "listeners told these lures from same trials"
+        doubt = f"It is not clear{allowing_for(detection)} that {told_apart}"
         sentences = [
-            f"{opening}, by their pooled d′: {named(tests)}."
+            f"{opening}. Their d′ was: {named(tests, MOST_LEVELS)}."
             for opening, tests in (
-                ("Listeners told these lures from same trials", told),
+                (told_apart.capitalize(), told),
                 ('Listeners called these lures "same" more often than same trials', backwards),
-                ("It is not clear that listeners told these lures from same trials", unclear),
+                (doubt, unclear),
             )
             if tests
         ]
         if differences.found:
             sentences.append(f"Kinds of lure differed in d′: {named(differences.found)}.")
         elif differences.tests:
-            sentences.append("No difference in d′ between kinds of lure was clear.")
+            doubt = f"It is not clear{allowing_for(differences)}"
+            sentences.append(f"{doubt} that kinds of lure differed in d′.")
         return [*sentences, *super().findings()]
 
     def method(self) -> list[str]:
@@ -103,8 +109,8 @@ class SameDifferentFit(ChoiceFit):
             'A hit was "same" to a same trial, and a false alarm "same" to a lure.',
             "For each listener and kind of lure, d′ and the criterion were worked out with the "
             "log-linear correction (Hautus, 1995).",
-            "Tests used the d′ of all listeners' pooled responses, on which the correction has "
-            "almost no effect.",
+            "Tests used the d′ of a probit model with a criterion for each listener, fitted with "
+            "Firth's (1993) reduction of bias.",
             "A probit mixed model had random intercepts for participants and stimuli.",
             *super().method(),
         ]
@@ -186,7 +192,7 @@ def _detection(responses: Responses, kinds: list[str], kind: Ints) -> dict[str, 
         np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape).astype(float)
         for weights in (responses.answer == 1, None)
     )
-    rate, z = yes / np.maximum(trials, 1), log_linear(yes, trials)
+    rate, z = yes / np.maximum(trials, 1), ndtri((yes + 0.5) / (trials + 1))
     found = {}
     for lure in range(1, len(kinds)):
         own = rate[:, 0], rate[:, lure], z[:, 0] - z[:, lure], -(z[:, 0] + z[:, lure]) / 2
@@ -203,24 +209,28 @@ def _by_figure(values: Floats) -> dict[str, float]:
     return dict(zip(FIGURES, values.tolist(), strict=True))
 
 
-def _d_prime_tests(units: Units, kinds: list[str], kind: Ints, chosen: Ints) -> list[Family]:
-    cells, lures = np.eye(len(kinds)), range(1, len(kinds))
-    spoken = [words.spoken(name) for name in kinds]
-    each = [(kinds[n], spoken[n], _ASSUMED_D_PRIME, cells[0] - cells[n]) for n in lures]
-    between = [
-        (
-            f"{kinds[b]} vs {kinds[a]}",
-            f"{spoken[b]} minus {spoken[a]}",
-            _ASSUMED_DIFFERENCE,
-            cells[a] - cells[b],
-        )
-        for a, b in combinations(lures, 2)
-        if len(lures) <= MOST_LEVELS
+def _d_prime_tests(trials: Trials, kinds: list[str], kind: Ints) -> list[Family]:
+    terms = {f"{name} lure": np.outer(kind == n, [-1.0, 0]) for n, name in enumerate(kinds) if n}
+    each = [
+        Wanted(name, words.spoken(name), _ASSUMED_D_PRIME, terms[term], {term: 1})
+        for name, term in zip(kinds[1:], terms, strict=True)
     ]
-    tests = rate_tests(units, kind, chosen == 0, each + between)
-    note = "They come from all listeners' responses together, so they differ from the means."
+    between = [
+        Wanted(
+            f"{b.name} vs {a.name}",
+            f"{b.words} minus {a.words}",
+            _ASSUMED_DIFFERENCE,
+            b.slope_of,
+            {f"{b.name} lure": 1, f"{a.name} lure": -1},
+        )
+        for a, b in combinations(each, 2)
+        if len(each) <= MOST_LEVELS
+    ]
+    wanted = each + between
+    tests = tests_within_listeners(terms, trials.baseline, trials.chosen, trials.units, wanted)
+    note = "They come from one model of all listeners, each with their own criterion."
     return [
-        Family("d_prime", "Pooled d′", "units of d′", note, tests[: len(each)]),
+        Family("d_prime", "Tests of d′", "units of d′", note, tests[: len(each)]),
         Family("lure_differences", "Differences in d′", "units of d′", "", tests[len(each) :]),
     ]
 
@@ -250,7 +260,7 @@ def fit(responses: Responses, predictors: Sequence[str], rule: object = None) ->
         responses,
         notes,
         units=trials.units,
-        own=_d_prime_tests(trials.units, kinds, kind, trials.chosen),
+        own=_d_prime_tests(trials, kinds, kind),
         weights=fit_weights(trials.where(kind > 0), predictors, notes),
         factors=factor_families([Slopes(trials, terms, sensitivity)], _COLUMNS, notes),
         lures=lures,

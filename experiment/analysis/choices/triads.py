@@ -9,6 +9,7 @@ import numpy as np
 
 from experiment.analysis.choices import evaluation, planning
 from experiment.analysis.choices.moderators import factor_families, slopes_of
+from experiment.analysis.choices.regression import Wanted, tests_within_listeners
 from experiment.analysis.choices.result import ChoiceFit
 from experiment.analysis.choices.simulation import most_alike
 from experiment.analysis.choices.trials import Trials, sampled
@@ -16,7 +17,7 @@ from experiment.analysis.choices.weights import fit_weights
 from experiment.analysis.listeners import Listener
 from experiment.analysis.maps import FEWEST_MELODIES, MOST_MELODIES, SimilarityMap, is_connected
 from experiment.analysis.report import words
-from experiment.analysis.report.document import Section
+from experiment.analysis.report.document import Paragraph, Section
 from experiment.analysis.results import Result
 from experiment.analysis.stats import scaling
 from experiment.analysis.stats.jackknife import Estimate
@@ -28,9 +29,11 @@ from experiment.errors import InputError
 from experiment.measures.measures import MeasureLike
 from experiment.measures.pair import Pair
 from experiment.music.melody import Melody
+from experiment.words import listed
 
 PLACES = ("a", "b", "c")
 STAYING = np.array([[1, 2], [0, 2], [0, 1]])  # the places that stay together when each is odd
+_UNBALANCED = 0.25
 _FEWEST_TO_SPLIT = 40  # trials
 _COLUMNS = (*PLACES, *(f"{place}_notes" for place in PLACES))
 _PREFIXES = ("bc_", "ac_", "ab_")
@@ -40,11 +43,14 @@ _PREFIXES = ("bc_", "ac_", "ab_")
 class Validation:
     """Two maps, each from half of the listeners.
 
-    `agreement` is the share of the second half's choices that the first half's map predicts,
-    less the third that chance gives. `procrustes_r` is between the two maps.
+    `agreement` is the share of the second half's choices that the first half's map predicts, and
+    `by_place` the share that their favourite button does. `weight` is that of the map's closeness
+    in a model of their choices that knows the places too. `procrustes_r` is between the two maps.
     """
 
-    agreement: Estimate
+    agreement: float
+    by_place: float
+    weight: Estimate | None
     procrustes_r: float
 
 
@@ -53,46 +59,69 @@ class TriadFit(ChoiceFit):
     """The matrix and the map, and whether the map holds for other listeners."""
 
     map: SimilarityMap
-    log_likelihood: float | None
-    validation: Validation | None
+    shares_by_place: dict[str, float]
+    order_is_balanced: bool
+    log_likelihood: float | None = None
+    validation: Validation | None = None
 
     title: ClassVar = "The odd one out"
 
     def findings(self) -> list[str]:
         sentences = []
-        if self.validation:
-            gain = self.validation.agreement
-            share, low, high = (1 / 3 + value for value in (gain.estimate, *gain.interval))
+        if check := self.validation:
             halves = "listeners" if len(self.responses.ids) > 1 else "trials"
-            verdict = (
-                "The choices have a shared structure"
-                if gain.sign > 0
-                else "It is not clear that the choices have any structure, so do not read the map"
+            opening = (
+                f"A map of these {len(self.map.items):,} melodies from half of the {halves} "
+                f"predicted {check.agreement:.0%} of the other half's choices, and the most used "
+                f"button alone predicted {check.by_place:.0%}."
             )
-            sentences.append(
-                f"{verdict}. A map of these {len(self.map.items):,} melodies from half of the "
-                f"{halves} predicted {share:.0%} of the other half's choices, 95% CI [{low:.1%}, "
-                f"{high:.1%}], where chance is 33%. The two halves' maps agree with a Procrustes "
-                f"r of {words.bounded(self.validation.procrustes_r)}."
-            )
+            if check.weight and check.weight.sign > 0:
+                r, p = words.bounded(check.procrustes_r), words.p_is(check.weight.p)
+                sentences.append(
+                    f"The choices depend on the melodies, beyond their places (p {p}). {opening} "
+                    f"The two halves' maps agree with a Procrustes r of {r}."
+                )
+            else:
+                sentences.append(
+                    "It is not clear that the choices depend on the melodies, so do not read the "
+                    f"map. {opening}"
+                )
         elif self.map.places is not None:
             sentences.append("There are too few choices to check the map, so it may be noise.")
+        if not self.order_is_balanced:
+            sentences.append(
+                f"The order of playing was not balanced, so a liking for one place bends the map "
+                f"and the matrix. {self._on_places}"
+            )
         return [*sentences, *super().findings()]
+
+    @property
+    def _on_places(self) -> str:
+        shares = listed(f"{share:.0%}" for share in self.shares_by_place.values())
+        return f"The first, second and third melody were chosen in {shares} of the trials."
 
     def method(self) -> list[str]:
         return [
             self.map.meaning,
             f"{self.map.method} It was checked by fitting half of the listeners, and predicting "
-            "the choices of the others.",
+            "the choices of the others beyond each one's liking for a place.",
             *super().method(),
         ]
 
     def sections(self) -> Iterator[Section]:
         yield self.map.section()
+        yield Section("The order of playing", [Paragraph(self._on_places)])
         yield from super().sections()
 
     def details(self) -> dict[str, Any]:
-        own = {"triplet_log_likelihood": self.log_likelihood, "map_validation": self.validation}
+        own: dict[str, Any] = {
+            "triplet_log_likelihood": self.log_likelihood,
+            "map_validation": self.validation,
+        }
+        own |= {
+            "shares_by_place": self.shares_by_place,
+            "order_is_balanced": self.order_is_balanced,
+        }
         return self.map.to_dict() | own | super().details()
 
     def rows(self) -> list[dict[str, Any]]:
@@ -152,11 +181,17 @@ def _validated(trials: Trials, shown: Ints, triads: Ints) -> Validation:
     first, second = (scaling.triad_map(size, triads[half])[0] for half in (~held_out, held_out))
     ends = first[shown[held_out][:, STAYING]]
     closeness = -np.linalg.norm(ends[:, :, 0] - ends[:, :, 1], axis=2)
-    gain = evaluation.agreements(trials.where(held_out), closeness[:, :, None]) - 1 / 3
+    used = trials.where(held_out)
     # A map is about its own melodies, so only the listeners count as sampled.
-    units = replace(trials.units.where(held_out), melodies=np.zeros(len(gain), np.intp))
-    estimate = evaluation.means(units, gain)[0]
-    return Validation(estimate, scaling.procrustes_r(first, second))
+    units = replace(used.units, melodies=np.zeros(len(used), np.intp))
+    wanted = [Wanted("map", "", 0, closeness)]
+    tests = tests_within_listeners({"map": closeness}, used.baseline, used.chosen, units, wanted)
+    return Validation(
+        float(evaluation.agreements(used, closeness[:, :, None]).mean()),
+        float(np.bincount(used.chosen).max() / len(used)),
+        tests[0].estimate if tests else None,
+        scaling.procrustes_r(first, second),
+    )
 
 
 def _fit_weights(responses: Responses, predictors: Sequence[str]) -> TriadFit:
@@ -174,7 +209,17 @@ def _fit_weights(responses: Responses, predictors: Sequence[str]) -> TriadFit:
     )
     own_columns = [name for name in responses.column_names if name[:3] in _PREFIXES]
     factors = factor_families(slopes_of(weights), [*_COLUMNS, *own_columns], notes)
-    return TriadFit(responses, notes, trials.units, [], weights, factors, matrix, None, None)
+    shares = np.bincount(trials.chosen, minlength=len(PLACES)) / len(trials)
+    places = dict(zip(PLACES, shares.tolist(), strict=True)), _is_balanced(shown)
+    return TriadFit(responses, notes, trials.units, [], weights, factors, matrix, *places)
+
+
+def _is_balanced(shown: Ints) -> bool:
+    """Whether a melody says little about its place, by Cramér's V beyond what chance gives."""
+    counts = np.column_stack([np.bincount(place, minlength=shown.max() + 1) for place in shown.T])
+    expected = counts.mean(axis=1, keepdims=True)
+    excess = np.sum((counts - expected) ** 2 / expected) - 2 * len(counts)
+    return bool(excess / (2 * shown.size) < _UNBALANCED**2)
 
 
 def _odd_last(shown: Ints, odd: Ints) -> Ints:

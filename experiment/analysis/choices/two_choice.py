@@ -10,12 +10,18 @@ import numpy as np
 from scipy.special import ndtr
 
 from experiment.analysis.choices import evaluation, planning
-from experiment.analysis.choices.inference import Family, Test, rate_tests, transformed
+from experiment.analysis.choices.inference import Family, Test, transformed
 from experiment.analysis.choices.moderators import Slopes, factor_families, slopes_of
-from experiment.analysis.choices.regression import estimable
+from experiment.analysis.choices.regression import (
+    ChoiceRegression,
+    Wanted,
+    estimable,
+    tests_within_listeners,
+)
 from experiment.analysis.choices.result import (
     MOST_NAMED,
     ChoiceFit,
+    allowing_for,
     family_blocks,
     probit_model,
     probit_section,
@@ -34,6 +40,7 @@ from experiment.analysis.tables import screening
 from experiment.analysis.tables.rated_pairs import RatedPair, notes_column, numbered, read_pairs
 from experiment.analysis.tables.responses import Responses
 from experiment.measures.measures import MeasureLike
+from experiment.words import listed
 
 SIDES = ("a", "b")
 FORMULA = 'chosen == "a" ~ the kind of a less that of b + (1 | participant) + (1 | stimulus)'
@@ -45,6 +52,7 @@ class TwoChoiceFit(ChoiceFit):
     """`own` tests each kind of comparison against each other, and the order of playing."""
 
     probit: MixedFit | None
+    confounded: list[str]  # pairings of kinds that were played in one order only
 
     title: ClassVar = "Which is closer"
 
@@ -58,7 +66,14 @@ class TwoChoiceFit(ChoiceFit):
                 f"clearly heard as closer. The share of choices for {clearest}."
             )
         elif kinds.tests:
-            sentences.append("No kind of comparison was clearly heard as closer than another.")
+            doubt = f"It is not clear{allowing_for(kinds)}"
+            sentences.append(f"{doubt} that any kind of comparison was heard as closer.")
+        if self.confounded or not order.tests:
+            what = listed(self.confounded[:MOST_NAMED]) or "every trial"
+            sentences.append(
+                f"The order of playing was fixed for {what}. A liking for a comparison cannot be "
+                "told apart from a liking for its place there, so neither is tested."
+            )
         if order.found:
             sentences.append(f"The order mattered: the share for {_as_share(order.tests[0])}.")
         elif not (kinds.tests or self.weights):
@@ -68,7 +83,8 @@ class TwoChoiceFit(ChoiceFit):
     def method(self) -> list[str]:
         return [
             "The share of choices for each kind of comparison over each other was compared with "
-            "one half, as was the share for the comparison that was played first.",
+            "one half, in a probit model that gave each listener their own liking for the first "
+            "place, with Firth's (1993) reduction of bias.",
             "A probit mixed model had random intercepts for participants and stimuli.",
             *super().method(),
         ]
@@ -92,12 +108,18 @@ class TwoChoiceFit(ChoiceFit):
             t.name: {"share": share, "interval": ends} for t, (share, *ends) in self._shares()
         }
         probit = self.probit.to_dict() if self.probit else None
-        return {"shares": shares, "probit": probit, **super().details()}
+        own = {"shares": shares, "probit": probit, "confounded_with_order": self.confounded}
+        return own | super().details()
 
 
 def _as_share(test: Test) -> str:
-    share, low, high = transformed(test.estimate, ndtr)
-    return f"{test.words} was {share:.0%}, 95% CI [{low:.1%}, {high:.1%}]"
+    """From the side that was chosen more often."""
+    (share, low, high), said = transformed(test.estimate, ndtr), test.words
+    if share < 0.5:
+        share, low, high = 1 - share, 1 - high, 1 - low
+        sides = said.split(" over ", 1)
+        said = " over ".join(sides[::-1]) if len(sides) > 1 else "the comparison played second"
+    return f"{said} was {share:.0%}, 95% CI [{low:.1%}, {high:.1%}]"
 
 
 def weighed_trials(responses: Responses) -> Trials:
@@ -137,31 +159,46 @@ def _kinds(trials: Trials) -> dict[str, Floats]:
     return {kind: (labels == kind).astype(float) for kind in kinds if len(kinds) <= MOST_LEVELS}
 
 
-def _kind_tests(trials: Trials, kinds: dict[str, Floats]) -> list[Test]:
-    """Each kind against each later one, with the two orders of playing weighted equally."""
-    names, size = list(kinds), len(kinds) + 1  # the last place is for a comparison of no kind
-    place = np.full(trials.units.pairs.shape, size - 1)
-    for number, options in enumerate(kinds.values()):
-        place[options > 0] = number
-    cell = place[:, 0] * size + place[:, 1]
-    heard = (np.bincount(cell, minlength=size**2) > 0).reshape(size, size)
-    contrasts = []
-    for a, b in combinations(range(len(names)), 2):
-        if orders := int(heard[a, b]) + int(heard[b, a]):
-            weights = np.zeros((size, size))
-            weights[a, b], weights[b, a] = heard[a, b] / orders, -(heard[b, a] / orders)
-            said = f"{words.spoken(names[a])} over {words.spoken(names[b])}"
-            said += " (in one order only)" * (orders == 1)
-            contrasts.append((f"{names[a]} vs {names[b]}", said, _ASSUMED, weights.ravel()))
-    return rate_tests(trials.units, cell, trials.chosen == 0, contrasts) if contrasts else []
+def _own_tests(
+    trials: Trials, kinds: dict[str, Floats]
+) -> tuple[list[Test], list[Test], list[str]]:
+    """Each kind against each later one, the order of playing, and the pairings that have no test.
+
+    A kind can be told from its place only if it was played in both places.
+    """
+    terms, wanted, confounded = {}, [], []
+    balanced = np.zeros(len(trials), bool)
+    for a, b in combinations(kinds, 2):
+        name, said = f"{a} vs {b}", f"{words.spoken(a)} over {words.spoken(b)}"
+        terms[name] = kinds[a] * kinds[b][:, ::-1]
+        if (orders := terms[name].any(axis=0)).all():
+            wanted.append(Wanted(name, said, _ASSUMED, terms[name]))
+            balanced |= terms[name].any(axis=1)
+        elif orders.any():
+            confounded.append(f"{words.spoken(a)} against {words.spoken(b)}")
+    pairs = trials.units.pairs
+    trial = np.unique(np.sort(pairs, axis=1), axis=0, return_inverse=True)[1]
+    forwards = np.bincount(trial, pairs[:, 0] < pairs[:, 1]) / np.bincount(trial)
+    balanced |= ((forwards > 0) & (forwards < 1))[trial]
+    if not balanced.any():
+        return [], [], confounded
+    used = trials.where(balanced)
+    terms = {name: values[balanced] for name, values in terms.items()}
+    first = Wanted("played_first", "the comparison played first", 0, used.baseline["played_first"])
+    every = used.baseline | terms
+    shared = ChoiceRegression(
+        {n: every[n] for n in estimable(every)}, used.chosen, used.units, firth=True
+    )
+    wanted = [each._replace(slope_of=terms[each.name]) for each in wanted]
+    of_kinds = tests_within_listeners(terms, used.baseline, used.chosen, used.units, wanted)
+    return of_kinds, shared.tests([first]), confounded
 
 
 def fit(responses: Responses, predictors: Sequence[str], rule: object = None) -> TwoChoiceFit:
     """The shares of choices for each kind of comparison, and the weights of predictors."""
     trials, notes = weighed_trials(responses), list[str]()
     kinds = _kinds(trials)
-    first = [("played_first", "the comparison played first", 0.0, np.ones(1))]
-    order = rate_tests(trials.units, np.zeros(len(trials), np.intp), trials.chosen == 0, first)
+    of_pairings, order, confounded = _own_tests(trials, kinds)
     note = "A positive estimate means that the first kind was heard as closer."
     weights = fit_weights(trials, predictors, notes)
     terms = trials.baseline | {f"kind{name}": kinds[name] for name in list(kinds)[1:]}
@@ -171,7 +208,7 @@ def fit(responses: Responses, predictors: Sequence[str], rule: object = None) ->
         name: (f"closeness of {words.spoken(name)} against {words.spoken(reference)}", kinds[name])
         for name in others
     }
-    of_kinds = [Slopes(trials, terms, closeness)] * bool(others)
+    of_kinds = [Slopes(trials, terms, closeness)] * (bool(others) and not confounded)
     stimulus = responses.table.groups(["standard", *SIDES])
     own_columns = [name for name in responses.column_names if name[:2] in trials.prefixes]
     return TwoChoiceFit(
@@ -179,10 +216,11 @@ def fit(responses: Responses, predictors: Sequence[str], rule: object = None) ->
         notes,
         units=trials.units,
         own=[
-            Family("kinds", "Kinds of comparison", "probits", note, _kind_tests(trials, kinds)),
+            Family("kinds", "Kinds of comparison", "probits", note, of_pairings),
             Family("order", "Order of playing", "probits", "", order),
         ],
         weights=weights,
+        confounded=confounded,
         factors=factor_families(
             [*of_kinds, *slopes_of(weights)], ["standard", *SIDES, *own_columns], notes
         ),

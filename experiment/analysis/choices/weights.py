@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from experiment.analysis.choices.inference import Family
-from experiment.analysis.choices.regression import ChoiceRegression, estimable
+from experiment.analysis.choices.regression import ChoiceRegression, Wanted, estimable
 from experiment.analysis.choices.trials import Trials, has_values
 from experiment.analysis.report.words import spoken
+from experiment.analysis.results import about_data
 from experiment.analysis.stats.least_squares import Floats
 from experiment.errors import InputError
 from experiment.measures.model import PUBLISHED, Equation, Model, make_model
-from experiment.version import __version__
 from experiment.words import counted, listed
 
 FEWEST_PAIRS_PER_TERM = 2
@@ -40,17 +40,18 @@ class Weights:
     def family(self) -> Family:
         """A test of each weight."""
         terms, published = self.regression.terms, PUBLISHED.equations["same_key"].slopes
-        wanted = {
-            name: (
+        wanted = [
+            Wanted(
+                name,
                 spoken(name),
                 published.get(name, round(_WEIGHT / self.spread(name), 2)),
                 terms[name],
             )
             for name in self.names
             if name not in self.separated
-        }
+        ]
         note = "A positive weight makes a pair count as more alike."
-        tests = self.regression.tests(wanted) if wanted else []
+        tests = self.regression.tests(wanted)
         return Family("weights", "Weights of the predictors", self.unit, note, tests)
 
     @cached_property
@@ -61,7 +62,7 @@ class Weights:
             own = {n: terms[n] for n in terms if n == name or n not in self.names}
             regression = replace(self.regression, terms=own)
             if not regression.separated:
-                tests += regression.tests({name: (spoken(name), 0.0, terms[name])})
+                tests += regression.tests([Wanted(name, spoken(name), 0.0, terms[name])])
         tests = [replace(test, name=f"{test.name} alone") for test in tests]
         note = "Each is from a model that has no other predictor."
         return Family("weights_alone", "Each predictor alone", self.unit, note, tests)
@@ -78,15 +79,11 @@ class Weights:
         responses, weights = self.trials.responses, self.regression.weights
         slopes = {name: weights[name] for name in self.names}
         about: dict[str, str | int | float] = {
-            **responses.origin,
+            **about_data(responses),
             "task": responses.task,
             "unit": self.unit,
             "responses": len(self.trials),
-            "data_sha256": responses.sha256,
-            "melodylab": __version__,
         }
-        if responses.participants:
-            about["participants"] = responses.participants.n
         return make_model(
             {"all": Equation(weights.get("intercept", 0.0), slopes)},
             [rated.pair for rated in self.trials.heard],
@@ -134,9 +131,7 @@ def fit_weights(trials: Trials, predictors: Sequence[str], notes: list[str]) -> 
     if lost := len(trials) - len(used):
         notes.append(f"Not in the weights, as a predictor has no value: {counted(lost, 'trial')}.")
     if fixed := [name for name in terms if name not in kept]:
-        notes.append(
-            f"These predictors add too little to the others to get a weight: {listed(fixed)}."
-        )
+        notes.append(f"Left out, as they hardly vary or repeat other predictors: {listed(fixed)}.")
     regression = ChoiceRegression(kept, used.chosen, used.units)
     if separated := [name for name in regression.separated if name in own]:
         notes.append(

@@ -87,3 +87,33 @@ def triads(listeners=20, melodies=10, seed=0, *, effect=0.0, slope=0.0, spread=0
                 heard[odd] = alike - log(-log(world.rng.random()))
             rows.append(row | {"odd": max(heard, key=heard.get)})
     return rows
+
+
+def leaning_groups(seed=0, *, listeners=40, effect=2.0, leanings=(0.1, 0.8), task="same-different"):
+    """Everybody has the same `effect`. The groups differ only in the SD of their leanings."""
+    rng, rows = Random(seed), []
+    for number in range(listeners):
+        leaning = rng.gauss(0, leanings[number % 2])
+        for trial in range(80):
+            side = trial % 2 if task == "same-different" else rng.randrange(2)
+            first = leaning + effect * (0.5 - side) + rng.gauss() > 0
+            row = {"participant": f"P{number}", "group": "AB"[number % 2]}
+            if task == "same-different":
+                row |= {"stimulus": trial, "kind": ("same", "lure")[side]}
+                rows.append(row | {"response": "same" if first else "different"})
+            else:
+                a, b = ("near", "far")[side], ("far", "near")[side]
+                row |= {"standard": f"tune {trial}", "a": a, "b": b, "a_kind": a, "b_kind": b}
+                rows.append(row | {"chosen": "a" if first else "b"})
+    return rows
+
+
+def button_pressers(seed=0, shares=(1, 1, 2)):
+    """Triads in one fixed order, from listeners who only favour a button."""
+    rng, names = Random(seed), [f"tune {number}" for number in range(8)]
+    return [
+        {"participant": f"P{number}", "a": a, "b": b, "c": c}
+        | {"odd": rng.choices((a, b, c), shares)[0]}
+        for number in range(20)
+        for a, b, c in combinations(names, 3)
+    ]

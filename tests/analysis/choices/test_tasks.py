@@ -89,6 +89,31 @@ def test_unequal_numbers_of_trials_give_no_false_sensitivity(table):
     assert found["probit"] is None
 
 
+@pytest.mark.parametrize(
+    ("task", "family", "truth"), [("same-different", "d_prime", 2), ("two-choice", "kinds", -1)]
+)
+def test_leanings_that_vary_flatten_no_effect(task, family, truth, table):
+    tests = fitted(table(studies.leaning_groups(listeners=120, task=task))).to_dict()["tests"]
+    (effect,), (of_group,) = tests[family].values(), tests["exploratory"].values()
+    assert effect["estimate"] == pytest.approx(truth, rel=0.04)
+    assert of_group["p"] > 0.05
+
+
+@pytest.mark.parametrize("shares", [(1, 1, 2), (1, 1, 8), (0, 0, 1)])
+def test_a_favourite_button_is_no_structure(shares, table):
+    findings = " ".join(fitted(table(studies.button_pressers(1, shares))).findings())
+    assert "do not read the map" in findings
+    assert "order of playing was not balanced" in findings
+
+
+def test_kinds_in_a_fixed_order_are_not_told_from_that_order(table):
+    rows = studies.leaning_groups(listeners=6, task="two-choice")
+    fixed = fitted(table([row for row in rows if row["a"] == "near"]))
+    assert fixed.to_dict()["tests"] == {}
+    assert "cannot be told apart" in fixed.findings()[0]
+    assert "for near over far was 8" in fitted(table(rows)).findings()[0]
+
+
 def test_a_group_that_hears_better_is_found(table):
     rows = studies.same_different(30, effect=1.5, spread=0.1)
     deaf = studies.same_different(30, spread=0.1)
@@ -182,7 +207,9 @@ def test_a_study_goes_from_its_file_to_a_report_and_a_measure(
     scores = [experiment.compare(tune, other, measure=model).similarity for other in (near, far)]
     assert scores[0] > scores[1]
     scored = json.loads(output("evaluate", "answers.csv", "--measure", "model.json", "--json"))
-    assert scored["all"]["model.json"]["interval"][1] > scored["all"]["model.json"]["chance"]
+    assert scored["in_sample"] == ["model.json"]
+    assert scored["differences"] == []
+    assert "fitted to these very responses" in scored["findings"][0]
 
     chances = json.loads(output("power", study, "--participants", "12,96", "--json"))["conditions"]
     few, many = np.mean([e["power"][1] for each in chances.values() for e in each.values()], axis=0)
