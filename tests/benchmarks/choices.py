@@ -7,6 +7,7 @@ Simulated listeners and melodies differ in every effect, and the mean of each ef
 
 import argparse
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,11 @@ DESIGNS = {
     "20 listeners, 8 melodies": {"melodies": 8, "spread": 0.3},
     "40 listeners, 20 melodies": {"listeners": 40, "melodies": 20, "spread": 0.3},
     "20 listeners, 8 melodies, none differing": {"melodies": 8, "spread": 0},
+}
+LEANINGS = {
+    "a group's d′, where only the spread of criteria differs": studies.leaning_groups,
+    "the same in two-choice": partial(studies.leaning_groups, task="two-choice"),
+    "a map, where listeners only favour a button": studies.button_pressers,
 }
 
 
@@ -46,6 +52,18 @@ def main():
                         tried[family] += 1
                 rates = ", ".join(f"{each} {false[each] / tried[each]:.1%}" for each in tried)
                 print(f"{simulate.__name__}, {name}: {rates}", flush=True)
+        for name, simulate in LEANINGS.items():
+            false = 0
+            for seed in range(count):
+                path = tables.write_rows(Path(folder, "t.csv"), simulate(seed))
+                found = experiment.fit(experiment.read_responses(path)).to_dict()
+                if check := found.get("map_validation"):
+                    false += check["weight"]["interval"][0] > 0
+                else:
+                    false += any(
+                        test["p"] < 0.05 for test in found["tests"]["exploratory"].values()
+                    )
+            print(f"{name}: {false / count:.1%}", flush=True)
 
 
 if __name__ == "__main__":

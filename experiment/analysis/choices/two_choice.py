@@ -167,7 +167,10 @@ def _own_tests(
     A kind can be told from its place only if it was played in both places.
     """
     terms, wanted, confounded = {}, [], []
-    balanced = np.zeros(len(trials), bool)
+    pairs = trials.units.pairs
+    trial = np.unique(np.sort(pairs, axis=1), axis=0, return_inverse=True)[1]
+    forwards = np.bincount(trial, pairs[:, 0] < pairs[:, 1]) / np.bincount(trial)
+    balanced = ((forwards > 0) & (forwards < 1))[trial]
     for a, b in combinations(kinds, 2):
         name, said = f"{a} vs {b}", f"{words.spoken(a)} over {words.spoken(b)}"
         terms[name] = kinds[a] * kinds[b][:, ::-1]
@@ -176,10 +179,7 @@ def _own_tests(
             balanced |= terms[name].any(axis=1)
         elif orders.any():
             confounded.append(f"{words.spoken(a)} against {words.spoken(b)}")
-    pairs = trials.units.pairs
-    trial = np.unique(np.sort(pairs, axis=1), axis=0, return_inverse=True)[1]
-    forwards = np.bincount(trial, pairs[:, 0] < pairs[:, 1]) / np.bincount(trial)
-    balanced |= ((forwards > 0) & (forwards < 1))[trial]
+            balanced &= ~terms[name].any(axis=1)
     if not balanced.any():
         return [], [], confounded
     used = trials.where(balanced)
