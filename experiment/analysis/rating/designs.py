@@ -34,8 +34,8 @@ def designs_for(
     factors, notes = factors_of(ratings, ratings.pair)
     designs, untested, planned = [], [], []
     if (transposed := _transposed(coded)).size:
-        small = _too_small(coded, (transposed[:, 0] > 0).astype(np.intp), label=False)
-        if small.any() and not small.all():  # with few listeners throughout, the intervals show it
+        few = _too_small(coded, (transposed[:, 0] > 0).astype(np.intp), label=False)
+        if few.any() and not few.all():  # with few listeners throughout, the intervals show it
             untested.append("Transposition was not tested: too few listeners heard a condition.")
         else:
             with suppress(Unavailable):
