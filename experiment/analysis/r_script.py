@@ -33,7 +33,7 @@ _OPENING = """\
 # Run it in the dataset's folder, and look at the list `models`:
 #   source("analysis/models.R", encoding = "UTF-8")
 source("analysis/load.R")
-analysed <- subset(analysed, study_version == max(study_version))  # versions are not pooled
+analysed <- subset(analysed, study_version == main_version)  # versions are not pooled
 models <- list()
 predictors <- c()
 """
