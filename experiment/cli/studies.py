@@ -140,10 +140,17 @@ def _summary(result: "Check") -> str:
         ["Kinds", _tally(result.kinds)],
         ["One run", trials],
         ["Time", f"about {counted(max(1, round(result.minutes)), 'minute')}"],
-        ["Groups", ", ".join(factors)],
+        ["Factors", ", ".join(factors)],
+        *_rows("Groups", result.groups),
+        *_rows("Screened out if", result.screening),
+        *_rows("Questionnaires", result.questionnaires),
         ["Your columns", ", ".join(result.labels)],
     ]
     return f"{result.name} has no mistakes.\n\n{_table([row for row in rows if row[1]])}"
+
+
+def _rows(heading: str, lines: list[str]) -> list[list[str]]:
+    return [["" if place else heading, line] for place, line in enumerate(lines)]
 
 
 def _tally(counts: dict[str, int]) -> str:
@@ -160,18 +167,18 @@ def _keys(result: "Check") -> str:
             f"{fit.r:.2f}",
             fit.best_key,
             "yes" if fit.ends_on_tonic else "no",
-            fit.source or "",
+            ": ".join(text for text in (fit.title, fit.source) if text and text != fit.standard),
         ]
         for fit in result.key_fits[:MOST_STANDARDS_SHOWN]
     ]
-    if not any(fit.source for fit in result.key_fits):
+    if not any(row[-1] for row in rows[1:]):
         rows = [row[:-1] for row in rows]
     hidden = len(result.key_fits) - MOST_STANDARDS_SHOWN
     return _table(rows) + f"\n... and {hidden:,} more, which --json lists." * (hidden > 0)
 
 
 def _predictors(result: "Check") -> str:
-    if not result.predictors:
+    if not 0 < len(result.predictors) < result.coded_items:  # else every VIF is infinite
         return ""
     rows = [["Predictor", "Range", "VIF", "Closest to"]]
     rows += [

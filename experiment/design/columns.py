@@ -39,8 +39,9 @@ TRIAL_COLUMNS = (
     Column("trial_type", "main, practice, check or repeat. Only main trials are fitted.", "text"),
 )
 STIMULUS = Column("stimulus", "The stimulus's name within the study.", "text")
+KEY = Column("key", "The standard's key.", "text")
 _KEY = (
-    Column("key", "The standard's key.", "text"),
+    KEY,
     Column("mode", "major or minor, by the key's third.", "text"),
     Column("melody", "The standard's number among those of its mode, from 1.", "integer"),
 )
@@ -67,7 +68,7 @@ RESPONSE_COLUMNS = (
     Column("replays", "Times that the stimulus was started again.", "integer"),
     Column("interruptions", "Times that the sound was interrupted.", "integer"),
     Column("focus_losses", "Times that the page lost the focus during the trial.", "integer"),
-    Column("rated_at", "When the answer was stored, in UTC (ISO 8601).", "time"),
+    Column("rated_at", "When the answer was given, in UTC (ISO 8601).", "time"),
     Column("audio_sha256", "The SHA-256 hash of the stimulus's 16-bit samples.", "text"),
 )
 PERSON_COLUMNS = (

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
+from experiment.design.keys.fields import shaped
 from experiment.design.quality import Exclusion
 from experiment.design.questionnaires import Questionnaire, ScoreColumn
 from experiment.design.questions import Answer, Background, Question, background_question
@@ -19,6 +20,15 @@ from experiment.design.wording import (
     for_task,
     translation_for,
 )
+from experiment.words import listed
+
+Language = Annotated[
+    str,
+    shaped(
+        r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}",
+        'Write the code of a language, such as "de", "ar" or "pt-BR".',
+    ),
+]
 
 
 class Consent(Section):
@@ -45,11 +55,7 @@ class Participation(Section):
     title: str | None = Field(
         None, min_length=1, max_length=200, description="The title that participants see."
     )
-    language: str = Field(
-        "en",
-        pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}$",
-        description='The language of the pages, such as "de" or "ar".',
-    )
+    language: Language = Field("en", description='The language of the pages, such as "de" or "ar".')
     translation: bool = Field(
         True, description="Use melodylab's own translation into `language`, where it has one."
     )
@@ -72,12 +78,12 @@ class Participation(Section):
 
     @model_validator(mode="after")
     def _questions_are_usable(self) -> Self:
-        for name, count in Counter(self.answer_names).items():
-            if count > 1:
-                remedy = ", or take it out of `background`" if name in self.background else ""
-                raise ValueError(
-                    f'Two questions, items or subscales are named "{name}". Rename one{remedy}.'
-                )
+        if twice := [name for name, count in Counter(self.answer_names).items() if count > 1]:
+            names = listed(f'"{name}"' for name in twice)
+            remedy = ", or take it out of `background`" if {*twice} & {*self.background} else ""
+            raise ValueError(
+                f"Two questions, items or subscales are named {names}. Rename one{remedy}."
+            )
         self.recruitment.check_questions(self.questionnaire)
         return self
 

@@ -1,18 +1,69 @@
 """Questionnaires of rating-scale items, with reverse scoring and subscale scores."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from experiment.design.keys.fields import shaped
 from experiment.design.questions import Answer, Line, Question
 from experiment.design.section import Section
 from experiment.words import listed
 
 MAX_ITEMS = 200  # in one questionnaire
 
-Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_]{0,39}$")]
-Labels = Annotated[tuple[Annotated[str, Field(max_length=200)], ...], Field(max_length=11)]
+# In English, German, French, Spanish and Chinese, and as spreadsheets write truth values.
+_YES = "yes y true 1 x r ja j wahr oui vrai si s verdadero 是"
+_NO = "no n false 0 nein falsch non faux falso 否 不是"
+_REVERSE = dict.fromkeys(_YES.split(), True) | dict.fromkeys(["", *_NO.split()], False)
+_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l"})
+
+
+def _folded(value: object) -> str:
+    """In lower case and without accents. A spreadsheet's "1.0" is "1"."""
+    letters = unicodedata.normalize("NFKD", str(value).strip()).casefold().translate(_LIGATURES)
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", plain)
+
+
+def _as_name(value: object) -> object:
+    """Makes "Active Engagement", "Capacités" and "AE-01" fit to end a column's name."""
+    return "_".join(re.findall(r"\w+", _folded(value))) if isinstance(value, str | int) else value
+
+
+def _yes_or_no(value: object) -> bool:
+    if (word := _folded(value)) not in _REVERSE:
+        raise ValueError(f'Write "yes" or "no", not "{str(value)[:50]}".')
+    return _REVERSE[word]
+
+
+def _not_one(labels: tuple[str, ...]) -> tuple[str, ...]:
+    if len(labels) == 1:
+        raise ValueError("A scale needs two or more points. In a table, put | between the labels.")
+    return labels
+
+
+Name = Annotated[
+    str,
+    BeforeValidator(_as_name),
+    shaped(
+        r"[a-z0-9][a-z0-9_]{0,39}",
+        "This ends a column's name, so give it 1 to 40 Latin letters or digits.",
+    ),
+]
+Prefix = Annotated[
+    str,
+    shaped(
+        r"[a-z][a-z0-9_]{0,19}",
+        "This starts the columns' names, so use up to 20 lower-case letters from a to z, digits "
+        "and _, and start with a letter.",
+    ),
+]
+Label = Annotated[str, Field(max_length=200)]
+Labels = Annotated[tuple[Label, ...], Field(max_length=11), AfterValidator(_not_one)]
+YesOrNo = Annotated[bool, BeforeValidator(_yes_or_no)]
 
 
 class Item(Section):
@@ -21,7 +72,7 @@ class Item(Section):
     item: Name = Field(description="Its name or number, which ends the name of its column.")
     text: Line = Field(description="The item as the participant reads it.")
     subscales: tuple[Name, ...] = Field((), max_length=20, description="The scores that it is in.")
-    reverse: bool = Field(False, description="Score it from the other end of the scale.")
+    reverse: YesOrNo = Field(False, description="Score it from the other end of the scale.")
     choices: Labels = Field((), description="Its own scale, in place of the questionnaire's.")
 
 
@@ -49,9 +100,7 @@ class ScoreColumn(NamedTuple):
 class Questionnaire(Section):
     """An instrument such as the Gold-MSI, which a lab enters from its own copy."""
 
-    name: str = Field(
-        pattern=r"^[a-z][a-z0-9_]{0,19}$", description="The start of its columns' names."
-    )
+    name: Prefix = Field(description="The start of its columns' names.")
     prompt: Line | None = Field(None, description="What participants read above the items.")
     items: tuple[Item, ...] = Field(
         min_length=1, max_length=MAX_ITEMS, description="The name of a CSV file, or tables."
@@ -63,12 +112,11 @@ class Questionnaire(Section):
 
     @model_validator(mode="after")
     def _each_item_has_a_scale(self) -> Self:
-        for item in self.items:
-            if len(item.choices or self.choices) < 2:
-                raise ValueError(
-                    f'Item "{item.item}" needs a scale of two or more points. Give the item or '
-                    'the questionnaire its `choices`, such as ["Disagree", "Unsure", "Agree"].'
-                )
+        if not self.choices and (bare := [item.item for item in self.items if not item.choices]):
+            raise ValueError(
+                f"These items need a scale of two or more points: {listed(bare)}. Give them or "
+                'the questionnaire `choices`, such as ["Disagree", "Unsure", "Agree"].'
+            )
         return self
 
     @property

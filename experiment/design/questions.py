@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from experiment.design.keys.fields import shaped
 from experiment.design.section import Section
 
 MAX_ANSWER_LENGTH = 2000
@@ -12,15 +13,20 @@ MOST_YEARS = 120  # of age or training
 Answer = str | float | None  # None: prefers not to say
 Background = Literal["age", "gender", "music_training"]
 Line = Annotated[str, Field(min_length=1, max_length=2000)]
+ColumnName = Annotated[
+    str,
+    shaped(
+        r"[a-z][a-z0-9_]{0,62}",
+        "This names a column, so use up to 63 lower-case letters from a to z, digits and _, "
+        "and start with a letter.",
+    ),
+]
 
 
 class Question(Section):
     """One question, whose answer becomes a column of the export."""
 
-    name: str = Field(
-        pattern=r"^[a-z][a-z0-9_]{0,62}$",
-        description="The answer's column in the export: lower-case letters, digits and _.",
-    )
+    name: ColumnName = Field(description="The answer's column in the export.")
     kind: Literal["choice", "number", "text"] = Field(description="The kind of answer.")
     prompt: Line = Field(description="The question as the participant reads it.")
     choices: dict[Line, Line] = Field(

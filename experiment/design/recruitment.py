@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self
+from unicodedata import category
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from experiment.design.questions import Answer, Question
 from experiment.design.section import Section
+from experiment.words import listed
 
 Via = Literal["link", "lab", "prolific", "sona"]
 Code = Annotated[str, Field(max_length=100)]
-GroupName = Annotated[str, Field(pattern=r"^[^\W\d_][\w -]{0,39}$")]
 
 SECRETS = (
     "completion_code",
@@ -32,6 +33,18 @@ LINK_QUERIES: dict[Via, str] = {
 }
 
 
+def _group_name(name: str) -> str:
+    is_plain = all(category(each)[0] in "LMN" or each in " _-" for each in name)
+    if not (name[:1].isalpha() and len(name) <= 40 and is_plain):
+        raise ValueError(
+            "Start a group's name with a letter, and use up to 40 letters, digits, spaces, - and _."
+        )
+    return name
+
+
+GroupName = Annotated[str, AfterValidator(_group_name)]
+
+
 class Exit(NamedTuple):
     """What a participant is given on leaving: a code to hand in, a link to follow, or both."""
 
@@ -50,8 +63,8 @@ class AnswerRule(Section):
     @field_validator("answers", mode="before")
     @classmethod
     def _as_texts(cls, answers: object) -> object:
-        listed = answers if isinstance(answers, list | tuple) else [answers]
-        return [str(answer) if isinstance(answer, int | float) else answer for answer in listed]
+        given = answers if isinstance(answers, list | tuple) else [answers]
+        return [str(answer) if isinstance(answer, int | float) else answer for answer in given]
 
     @model_validator(mode="after")
     def _picks_somebody(self) -> Self:
@@ -67,6 +80,11 @@ class AnswerRule(Section):
         if answer is None or isinstance(answer, str):
             return answer in self.answers
         return (self.min is None or self.min <= answer) and (self.max is None or answer <= self.max)
+
+    def __str__(self) -> str:
+        bounds = ("at least", self.min), ("at most", self.max)
+        numbers = [f"{word} {number:g}" for word, number in bounds if number is not None]
+        return f"{self.question} is {listed(self.answers, 'or') or listed(numbers)}"
 
     def check(self, questions: Sequence[Question]) -> None:
         """Raise ValueError unless the question is asked and can be answered in this way."""
@@ -161,6 +179,12 @@ class Recruitment(Section):
     def group_of(self, answers: Mapping[str, Answer]) -> str | None:
         """The name of the first group that these answers fit."""
         return next((name for name, group in self.groups.items() if group.matches(answers)), None)
+
+    @property
+    def group_meaning(self) -> str:
+        """The codebook's entry for the column of groups."""
+        rules = "; ".join(f"{name} if {group}" for name, group in self.groups.items())
+        return f"The participant's group, which is the first that fits their answers: {rules}."
 
     def screens_out(self, answers: Mapping[str, Answer]) -> bool:
         """Whether a rule screens these answers out, or the study has groups and none fits them."""

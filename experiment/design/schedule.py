@@ -47,12 +47,19 @@ def split_at_random(stimuli: Block, count: int, rng: Random) -> list[Block]:
 
 
 def practice_trials(study: Study, own: Block, main: Block, rng: Random) -> list[Trial]:
-    """Drawn anew for each participant, so that no pair is more familiar than the others."""
+    """The lab's own pairs, then others that are drawn anew for each participant.
+
+    They are drawn from the main trials, unless the task has made some for the purpose.
+    """
+    made = [stimulus for stimulus in own if stimulus.drawn]
     conditions = defaultdict(list)
-    for stimulus in main:
+    for stimulus in made or main:
         conditions[stimulus.expects or stimulus.shift != 0].append(stimulus)
     drawn = draw_in_turn(conditions.values(), study.practice, rng)
-    return [Trial(stimulus.name, 0, "practice") for stimulus in (*own, *drawn)]
+    if made:
+        drawn = shuffled(drawn, rng)  # or the right answers would alternate
+    listed = [stimulus for stimulus in own if not stimulus.drawn]
+    return [Trial(stimulus.name, 0, "practice") for stimulus in (*listed, *drawn)]
 
 
 def block_trials(study: Study, blocks: list[Block], rng: Random) -> list[Trial]:

@@ -63,6 +63,9 @@ class Stimulus:
     # A participant hears it if they have one of these levels of each of these factors.
     heard_by: dict[str, tuple[Level, ...]] = field(default_factory=dict)
     block: int = 0
+    drawn: bool = (
+        False  # `practice` is drawn from these, if there are any, and not from main trials
+    )
     checks: dict[Expects, str] = field(default_factory=dict)  # those that sound most like it
     training: tuple[str, ...] = ()  # the training sounds that prepare for it
 

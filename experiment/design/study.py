@@ -112,7 +112,7 @@ class Study(TaskKeys, Participation):
     )
 
     training: fields.Count = Field(6, description="Times each standard is played before rating.")
-    practice: fields.Count = Field(0, description="Practice trials, drawn from the study's pairs.")
+    practice: fields.Count = Field(0, description="Practice trials, like the study's own.")
     practice_pairs: tuple[ListedPair, ...] = Field(
         (), max_length=100, description="Practice trials of your own, written like `pairs`."
     )

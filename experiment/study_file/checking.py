@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from experiment.design.materials.sources import Sources
 from experiment.design.stimulus import Level
+from experiment.design.study import Study
 from experiment.music.formats.note_names import format_melody
 from experiment.music.key import key_fits
 from experiment.study_file import warnings
 from experiment.study_file.collinearity import HIGH_VIF, Separation, separate
 from experiment.study_file.loading import StudyFile
 from experiment.study_file.provenance import study_note
+from experiment.words import counted, listed
 
 __all__ = ["HIGH_VIF", "Check", "KeyFit", "check_study"]
 
@@ -29,6 +31,7 @@ class KeyFit(NamedTuple):
     fits: bool  # no other of the 24 keys correlates better
     ends_on_tonic: bool
     source: str | None
+    title: str | None
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,9 @@ class Check:
     block_orders: int
     subsets: int
     factors: dict[str, tuple[Level, ...]]  # between participants
+    groups: list[str]  # by an answer, each with its rule and target
+    screening: list[str]  # the reasons for which people are screened out
+    questionnaires: list[str]  # each with its size and its subscales
     kinds: dict[str, int]  # of variation, with the main stimuli that have each
     labels: list[str]  # the columns of the lab's own labels
     key_fits: list[KeyFit]
@@ -94,6 +100,9 @@ def check_study(study_file: StudyFile) -> Check:
         block_orders=len(plan.factors["block_order"]),
         subsets=study.subsets,
         factors=plan.factors,
+        groups=list(_groups(study)),
+        screening=list(_screening(study)),
+        questionnaires=list(_questionnaires(study)),
         kinds=dict(Counter(str(s.row["kind"]) for s in plan.main if "kind" in s.row)),
         labels=list(plan.materials.labels.values()),
         key_fits=fits,
@@ -102,6 +111,27 @@ def check_study(study_file: StudyFile) -> Check:
         provenance=study_note(study),
         warnings=list(dict.fromkeys(found)),
     )
+
+
+def _groups(study: Study) -> Iterator[str]:
+    for name, group in study.recruitment.groups.items():
+        yield f"{name}: {group}" + f" (target {group.target})" * bool(group.target)
+
+
+def _screening(study: Study) -> Iterator[str]:
+    yield from map(str, study.recruitment.screen_out)
+    if study.recruitment.groups:
+        yield "no group fits"
+    if study.headphones.tests and study.headphones.screen_out:
+        yield "a headphone test is failed"
+
+
+def _questionnaires(study: Study) -> Iterator[str]:
+    for each in study.questionnaires:
+        reversed_items = sum(item.reverse for item in each.items)
+        scores = listed([column.name for column in each.score_columns] or ["none"])
+        size = counted(len(each.items), "item")
+        yield f"{each.name}: {size}, {reversed_items} reversed; scores: {scores}"
 
 
 def _key_fits(sources: Sources) -> Iterator[KeyFit]:
@@ -117,12 +147,13 @@ def _key_fits(sources: Sources) -> Iterator[KeyFit]:
             standard=getattr(entry, "name", None) or name,
             notes=format_melody(melody),
             key=str(key),
-            estimated=not entry.key,
+            estimated=bool(entry.key_estimated or not entry.key),
             r=own,
             best_key=str(best),
             fits=own == fits[best],
             ends_on_tonic=melody.pitches[-1] % 12 == key.tonic,
             source=getattr(entry, "source", None),
+            title=getattr(entry, "title", None),
         )
 
 
@@ -136,5 +167,5 @@ def _key_warnings(fits: list[KeyFit]) -> Iterator[str]:
     if estimated := [f"{n} ({fit.key})" for n, fit in enumerate(fits, start=1) if fit.estimated]:
         yield (
             f"Keys were estimated for these standards: {', '.join(estimated)}. Variants and tonal "
-            "stability depend on the key, so give each its `key`."
+            "stability depend on the key, so check each, and give a listed standard its `key`."
         )

@@ -26,11 +26,13 @@ class Separation(NamedTuple):
 def separate(stimuli: Iterable[Stimulus]) -> tuple[int, list[Separation]]:
     """The number of items that have the paper's predictors, and each predictor over those items.
 
-    An item is a variant, whatever its transposition. If most have none, no predictor is listed.
+    An item is a variant, whatever its transposition. If `fit` would use other predictors, none is
+    listed.
     """
-    items = {(stimulus.group, stimulus.row["variant"]): stimulus.row for stimulus in stimuli}
-    rows = [row for row in items.values() if row[PAPER_PREDICTORS[0]] is not None]
-    if 2 * len(rows) < len(items):
+    items = list({(each.group, each.row["variant"]): each for each in stimuli}.values())
+    rows = [item.row for item in items if item.row[PAPER_PREDICTORS[0]] is not None]
+    needed = 0.9 if "kind" in items[0].row else 0.5  # a study of kinds is about them all
+    if len(rows) < needed * len(items) or 2 * sum(map(_is_variant, items)) < len(items):
         return len(rows), []
     names = PAPER_PREDICTORS
     if any(row["changes"] != 1 for row in rows):
@@ -49,3 +51,10 @@ def separate(stimuli: Iterable[Stimulus]) -> tuple[int, list[Separation]]:
             closest, r = max(correlations.items(), key=lambda entry: abs(entry[1]))
         separations.append(Separation(name, float(x.min()), float(x.max()), vif, closest, r))
     return len(rows), separations
+
+
+def _is_variant(stimulus: Stimulus) -> bool:
+    """Whether it was made by changing notes, or changes at most half of them."""
+    changes, notes = stimulus.row["changes"], len(stimulus.melodies[0].pitches)
+    is_few = isinstance(changes, int) and 0 < 2 * changes <= notes
+    return is_few or str(stimulus.row["variant"]).startswith("note")

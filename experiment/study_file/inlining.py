@@ -1,6 +1,7 @@
 """Puts the contents of the files that a study names in place of their names."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
@@ -18,7 +19,7 @@ from experiment.music.key import Key
 from experiment.music.melody import Melody
 from experiment.music.reading import is_melody_file, melody_from_bytes, read_tunes, split_tune
 from experiment.music.voices import VoiceNeeded
-from experiment.study_file.cutting import Cut, cut_standards
+from experiment.study_file.cutting import Cut, cut_standards, title_of
 from experiment.study_file.item_table import read_items
 from experiment.study_file.messages import MOST_SHOWN, Mistake, from_validation
 from experiment.study_file.pair_table import KNOWN, read_pairs
@@ -72,8 +73,9 @@ class Inliner:
                 with self._noting(*path):
                     items = dict(read_items(self._source.read(name), name))
                     entry["items"] = list(items.values())
-                    for place, row in enumerate(items):
-                        self.origins[*path, place] = f"{name}, row {row}"
+                    for place, (row, item) in enumerate(items.items()):
+                        for column in item:
+                            self.origins[*path, place, column] = f"{name}, row {row}, {column}"
 
     def _inline_banks(self, keys: dict[str, Any]) -> None:
         if keys.get("bank") == PIANO:
@@ -107,16 +109,16 @@ class Inliner:
     def _inline_melodies(self, keys: dict[str, Any], table: str) -> None:
         given, melody_keys = keys.get(table), MELODY_KEYS[table]
         is_pairs, folder, advice = len(melody_keys) > 1, "", 'voice = "{}"'
+        files: dict[int, str] = {}  # of the entries that come from one
         if is_pairs and isinstance(given, str):
             keys[table] = self._pair_table(table, given)
             folder, advice = posixpath.dirname(given.replace("\\", "/")), '{} in a column "voice"'
         elif not is_pairs and isinstance(given, dict) and "notes" not in given:
             keys[table] = cut_standards(Cut.model_validate(given), self._source)
-            if table == "melodies":
-                names = _named([entry["source"].rpartition(", ")[0] for entry in keys[table]])
-                keys[table] = [e | {"name": n} for e, n in zip(keys[table], names, strict=True)]
+            files = {i: entry["source"].rpartition(", ")[0] for i, entry in enumerate(keys[table])}
         elif not is_pairs and isinstance(given, str):
             keys[table] = self._collection(table, given)
+            files = {index: entry["source"] for index, entry in enumerate(keys[table])}
         entries = keys.get(table)
         if not isinstance(entries, list) or len(entries) > limits.STIMULI:
             return
@@ -124,19 +126,20 @@ class Inliner:
             entries[:] = [
                 {"notes": entry} if isinstance(entry, str) else entry for entry in entries
             ]
-        if table == "melodies":
-            _name_after_files(entries)
         for index, entry in enumerate(entries):
             if isinstance(entry, dict):
                 had_key = "key" in entry
                 voice, pickup = (_text(entry.pop(key, None)) for key in ("voice", "pickup"))
                 for key in melody_keys:
                     if isinstance(name := entry.get(key), str) and is_melody_file(name):
+                        files[index] = name
                         with self._noting(table, index, key):
                             name = posixpath.join(folder, name.strip())
                             self._put(self._melody(name, voice, pickup, advice), entry, key, name)
                 if "key" in entry and not had_key:
                     self.keyed_by_file.add((table, index))
+        if table == "melodies":
+            _name_melodies(entries, files)
 
     def _melody(self, name: str, voice: str | None, pickup: str | None, advice: str) -> Melody:
         if (name, voice, pickup) not in self._melodies:
@@ -154,10 +157,12 @@ class Inliner:
     def _put(self, melody: Melody, entry: Entry, key: str, name: str) -> None:
         """Write a file's melody into an entry, with the file's key unless the entry has one."""
         if key != "comparison":
-            if melody.key:
-                entry.setdefault("key", str(melody.key))
+            if melody.key and "key" not in entry:
+                entry |= {"key": str(melody.key), "key_estimated": melody.key.estimated or None}
             with suppress(InputError):  # the key's own check will say what is wrong
                 melody = melody.with_key(Key.parse(str(entry.get("key"))))
+        if key == "notes":
+            entry.setdefault("title", title_of(melody))
         entry[key] = format_melody(melody)
         self.warnings += (f"{name}: {warning}" for warning in melody.warnings)
 
@@ -178,9 +183,6 @@ class Inliner:
                     self._put(melody, entries[-1], "notes", tune)
         if not entries:
             raise InputError(f"{name} holds no melody files. Check its name.")
-        if table == "melodies":
-            names = _named([entry["source"] for entry in entries])
-            return [entry | {"name": name} for entry, name in zip(entries, names, strict=True)]
         return entries
 
     def _pair_table(self, table: str, name: str) -> list[Entry]:
@@ -214,13 +216,15 @@ def _named(files: list[str]) -> dict[str, str]:
     return dict(zip(names, files, strict=True))
 
 
-def _name_after_files(entries: list[Any]) -> None:
-    unnamed = [
-        entry
-        for entry in entries
-        if isinstance(entry, dict)
-        and "name" not in entry
-        and is_melody_file(str(entry.get("notes")))
-    ]
-    for entry, name in zip(unnamed, _named([entry["notes"] for entry in unnamed]), strict=True):
-        entry["name"] = name
+def _name_melodies(entries: list[Any], files: dict[int, str]) -> None:
+    """Name each melody from a file after its title, or after the file if the title is shared."""
+    unnamed = {index: file for index, file in files.items() if "name" not in entries[index]}
+    file_names = list(_named(list(unnamed.values())))
+    given = (
+        entry.get("name") or entry.get("title") for entry in entries if isinstance(entry, dict)
+    )
+    uses = Counter(str(name).casefold() for name in given)
+    uses.update(name.casefold() for name in file_names)
+    for index, file_name in zip(unnamed, file_names, strict=True):
+        title = str(entries[index].get("title") or "")
+        entries[index]["name"] = title if title and uses[title.casefold()] == 1 else file_name

@@ -1,7 +1,6 @@
 """A questionnaire's items from a table, which a lab can reuse from study to study."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from experiment.design.questionnaires import MAX_ITEMS
@@ -17,10 +16,7 @@ _HEADINGS = {
     "choices": "choices",
     "notes": "notes",
 }
-_REVERSE = {
-    **dict.fromkeys(["yes", "y", "true", "1", "x", "r"], True),
-    **dict.fromkeys(["no", "n", "false", "0", ""], False),
-}
+_SEPARATORS = "[;,|\uff1b\uff0c\u3001]"  # the last three are those of Chinese
 
 
 def read_items(data: bytes, name: str) -> Iterator[tuple[int, dict[str, object]]]:
@@ -42,26 +38,18 @@ def read_items(data: bytes, name: str) -> Iterator[tuple[int, dict[str, object]]
         if any(cells.values()) and not is_header:
             if (count := count + 1) > MAX_ITEMS:
                 raise InputError(f"{name} has over {MAX_ITEMS} items. Split the questionnaire.")
-            yield number, _item(cells, f"{name}, row {number}")
+            yield number, _item(cells)
     if not count:
         raise InputError(f"{name} lists no items. Add a row for each below the header.")
 
 
-def _item(cells: dict[str, str], place: str) -> dict[str, object]:
-    reverse = cells.get("reverse", "")
-    if reverse.casefold() not in _REVERSE:
-        raise InputError(f'{place}, reverse: Write "yes" or "no", not "{reverse[:50]}".')
-    subscales, choices = re.split("[;,|]", cells.get("subscales", "")), cells.get("choices")
+def _item(cells: dict[str, str]) -> dict[str, object]:
+    """The study's own checks judge the cells, and so list all of a table's mistakes at once."""
+    subscales, choices = re.split(_SEPARATORS, cells.get("subscales", "")), cells.get("choices")
     return {
-        "item": _as_name(cells["item"]),
+        "item": cells["item"],
         "text": cells["text"],
-        "subscales": [_as_name(subscale) for subscale in subscales if subscale.strip()],
-        "reverse": _REVERSE[reverse.casefold()],
+        "subscales": [subscale for subscale in subscales if subscale.strip()],
+        "reverse": cells.get("reverse", ""),
         "choices": [label.strip() for label in choices.split("|")] if choices else [],
     }
-
-
-def _as_name(text: str) -> str:
-    """Makes "Active Engagement", "AE-01" and a spreadsheet's "1.0" fit to end a column's name."""
-    plain = unicodedata.normalize("NFKC", text).lower()
-    return "_".join(re.findall(r"\w+", re.sub(r"^(\d+)[.,]0+$", r"\1", plain)))

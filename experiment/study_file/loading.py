@@ -143,7 +143,7 @@ def _with_estimated_keys(study_file: StudyFile, paths: set[KeyPath]) -> StudyFil
     standards, warnings = list(study_file.study.standards), list(study_file.warnings)
     for index, standard in enumerate(standards):
         if ("standards", index) in paths:
-            standards[index] = standard.model_copy(update={"key": None})
+            standards[index] = standard.model_copy(update={"key": None, "key_estimated": None})
             warnings.append(
                 f"The file of standard {index + 1} says {standard.key}, but a note to change is "
                 "outside that scale, so the key was estimated. Give the standard its `key`."

@@ -26,12 +26,13 @@ _MARKUP = re.compile(r"([\\`*_\[\]<>|#&])")
 
 
 def preregistration_hash(study: Study) -> str:
-    """A hash of the design, the sample, the exclusion rules and the planned moderators."""
+    """A hash of the design, the sample, the exclusion rules, the labels and planned moderators."""
     exclusion = study.exclusion.model_dump(mode="json", exclude_defaults=True)
     exclusion["on"] = sorted(study.exclusion.on)
     screening = study.headphones.tests if study.headphones.screen_out else ()
     sample = study.recruitment.public(), list(study.recruitment.groups), screening
-    parts = [study.fingerprint(), sample, exclusion, sorted(study.moderators)]
+    labels = [entry.labels for entry in study.entries]  # each is a planned test
+    parts = [study.fingerprint(), sample, exclusion, labels, sorted(study.moderators)]
     return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
@@ -141,12 +142,7 @@ def _exclusion(study: Study) -> Iterator[str]:
 
 
 def _rule(rule: AnswerRule) -> str:
-    bounds = [
-        f"{word} {n:g}"
-        for word, n in (("at least", rule.min), ("at most", rule.max))
-        if n is not None
-    ]
-    return f"`{rule.question}` is {listed(map(_plain, rule.answers), 'or') or listed(bounds)}"
+    return f"`{rule.question}` {_plain(str(rule).removeprefix(rule.question))}"
 
 
 def _plain(text: object) -> str:

@@ -14,6 +14,7 @@ from experiment.design.sounds import click_pattern
 from experiment.design.study import MELODY_KEYS, Study
 from experiment.design.tasks import TASKS
 from experiment.measures.changes import strong_pulse
+from experiment.measures.pair import Pair
 from experiment.music.melody import Melody
 from experiment.study_file.collinearity import HIGH_VIF, Separation
 from experiment.study_file.validation import Banks
@@ -42,14 +43,19 @@ def about_bars(study: Study) -> Iterator[str]:
 def about_predictors(plan: Plan, coded: int, predictors: list[Separation]) -> Iterator[str]:
     """Predictors of the paper that a rating study cannot tell apart, or that do not apply."""
     items = len({(stimulus.group, stimulus.row["variant"]) for stimulus in plan.main})
+    if not predictors:
+        yield (
+            "Many pairs are not a standard with a few notes changed within its scale, so the "
+            "paper's predictors do not describe them. `fit` will use the parts of a measure, such "
+            "as whole_tune, unless you name other predictors."
+        )
+        return
     if coded < items:
         yield (
             f"{items - coded} of {items} pairs are not changes of pitch within the scale, so the "
             "paper's predictors do not describe them. Fit on the parts of a measure, such as "
             "whole_tune and distance."
         )
-    if not predictors:
-        return
     if coded < len(predictors) + 2:
         yield f"{coded} variants are too few to fit {len(predictors)} predictors. Add more."
         return
@@ -115,6 +121,14 @@ def about_listed_pairs(plan: Plan) -> Iterator[str]:
             "The transposition was estimated from shared pitches for these pairs: "
             f"{_some(guesses)}. Give `transposition` where that is wrong; 0 means the same key."
         )
+    if study.paradigm.is_scored and study.feedback and study.practice_pairs:
+        scored = {_outlines(stimulus.pair) for stimulus in plan.main}
+        practised = enumerate(map(study.pair, study.practice_pairs), start=1)
+        if told := [number for number, pair in practised if _outlines(pair) in scored]:
+            yield (
+                f"These practice pairs are main trials too, so feedback gives their answers away: "
+                f"{_some(told)}. Practise on other melodies."
+            )
     uses = Counter((pair.standard, pair.key) for _, pair in pairs)
     needed = len(study.paradigm.orders[0]) - 1
     if alone := [number for number, pair in pairs if uses[pair.standard, pair.key] < needed]:
@@ -147,7 +161,7 @@ def about_columns(plan: Plan) -> Iterator[str]:
         yield f"The tables use some of your labels' names already, so there {_some(renamed)}."
     known = {*table_columns(plan), *study.answer_names, *["group"] * bool(study.recruitment.groups)}
     known -= set(get_args(Background)) - set(study.background)
-    for name in study.moderators:
+    for name in (part.strip() for entry in study.moderators for part in entry.split(":")):
         if name not in known:
             yield f'The moderator "{name}" is not a column of this study. Check its name.'
 
@@ -211,6 +225,10 @@ def about_procedure(plan: Plan) -> Iterator[str]:
 def _outline(melody: Melody) -> object:
     """Equal for a melody and its transpositions, however long its notes ring."""
     return tuple(note[:2] for note in shape(melody))
+
+
+def _outlines(pair: Pair) -> object:
+    return frozenset(map(_outline, (pair.standard, pair.comparison)))
 
 
 def _is_whole(number: float) -> bool:

@@ -91,6 +91,23 @@ def test_a_mistake_in_the_table_is_named(old, new, advice):
         load(TABLE.replace(old, new))
 
 
+def test_accents_are_folded_and_reverse_is_read_in_each_shipped_language():
+    words = ["Oui", "non", "ja", "NEIN", "sí", "no", "是", "否", "VRAI", "FALSCH", "1.0", ""]
+    rows = [f"{n},Text,Capacités; Größe; Cœur,{word}," for n, word in enumerate(words)]
+    [loaded] = load("\n".join([TABLE.splitlines()[0], *rows])).questionnaires
+    assert [item.reverse for item in loaded.items] == [True, False] * 6
+    assert [c.name for c in loaded.score_columns] == ["q_capacites", "q_grosse", "q_coeur"]
+
+
+def test_a_tables_mistakes_are_listed_at_once():
+    table = TABLE.replace("general,,", "参与,,").replace(",yes,", ",maybe,").replace("|", ";")
+    with pytest.raises(InputError) as caught:
+        load(table)
+    assert [line.partition(":")[0] for line in str(caught.value).splitlines()[1:]] == [
+        "items.csv, row 2, subscales", "items.csv, row 3, reverse", "items.csv, row 4, choices",
+    ]  # fmt: skip
+
+
 def test_a_score_may_not_take_a_questions_column():
     with pytest.raises(ValidationError, match='named "q_general"'):
         Participation(

@@ -6,7 +6,7 @@ import pytest
 
 from experiment.design.columns import answer_cells, table_columns
 from experiment.design.sounds import make_sounds
-from tests.design.studies import EIGHT, ONE, melodies, plan_of, refusal, runs_of, warnings_of
+from tests.design.studies import EIGHT, ONE, PAPER, melodies, plan_of, refusal, runs_of, warnings_of
 
 SAME_DIFFERENT, TWO_CHOICE, TRIAD = (
     f'task = "{task}"\n' for task in ("same-different", "two-choice", "triad")
@@ -69,6 +69,39 @@ def test_practice_and_blocks_hold_both_answers_equally():
     trials = plan.schedule(plan.assignments[0], 5).trials
     counts = Counter((t.block, plan.stimuli[t.stimulus].expects) for t in trials)
     assert sorted(counts.values()) == [2, 2] + [8] * 6
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        EIGHT + "subsets = 2",
+        ONE + 'variations = ["rhythm", "added-note"]\nwithin.tempo = [100, 200]',
+        'standards = ["A4 G#4 A4 B4 C5 B4 A4 G#4 A4"]',  # the same backwards
+        'melodies = ["C4 D4 E4 G4", "G4 E4 D4 C4", "C4 E4 G4 E4"]',
+    ],
+)
+def test_practice_gives_away_no_scored_trial(keys):
+    def intervals(part):
+        return tuple(pitch - part.pitches[0] for pitch in part.pitches)
+
+    plan = plan_of(SAME_DIFFERENT + "practice = 4\n" + keys)
+    scored = {intervals(part) for stimulus in plan.main for part in stimulus.melodies}
+    for assignment in plan.assignments:
+        trials = plan.schedule(assignment, 3).trials
+        practice = [plan.stimuli[t.stimulus] for t in trials if t.type == "practice"]
+        assert Counter(s.expects for s in practice) == {"same": 2, "different": 2}
+        for stimulus in practice:
+            standard, comparison = stimulus.melodies
+            assert intervals(standard) not in scored
+            is_same = comparison.melody == standard.melody.transposed(stimulus.shift)
+            assert is_same == (stimulus.expects == "same")
+        assert sum(t.type == "main" for t in trials) == len(plan.stimuli_of(assignment))
+
+
+def test_a_practice_pair_that_is_scored_later_is_named():
+    pair = f'[{{ standard = "{PAPER}", comparison = "{PAPER}" }}]'
+    warnings = warnings_of(f"{SAME_DIFFERENT}{ONE}practice_pairs = {pair}")
+    assert any("gives their answers away: 1." in warning for warning in warnings)
 
 
 def test_two_choice_sets_each_two_variants_against_each_other_in_one_key():

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from itertools import pairwise
+from random import Random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from experiment.design.variations import VARIATIONS
+from experiment.music.formats.note_names import parse_melody
 from tests.design.studies import EIGHT, PAPER, plan_of, refusal, warnings_of
 
 
@@ -57,6 +59,14 @@ def test_a_tonal_imitation_stays_in_the_scale_and_is_never_a_mere_transposition(
     assert variants(keys, "C4 D4 E4 G4") == {
         "tonal-imitation_up1_same_start": ("C4 D4 Eb4 G4", (2,))
     }
+
+
+def test_a_tonal_imitation_keeps_the_contour_around_a_leading_note_and_in_a_chromatic_run():
+    keys = '{ kind = "tonal-imitation", degrees = -2 }'
+    [(notes, _)] = variants(keys, "A4 G#4 A4 B4 C5 B4 A4 G#4 A4", "A minor").values()
+    assert notes == "F4 E4 F4 G4 A4 G4 F4 E4 F4"
+    [(notes, _)] = variants(keys, "C5 B4 Bb4 A4 G4").values()
+    assert notes == "A4 G4 F#4 F4 E4"
 
 
 def test_a_change_of_rhythm_moves_one_onset():
@@ -152,3 +162,49 @@ def test_every_variant_of_any_melody_is_what_its_kind_says(notes):
             assert (new.pitches, new.end) == (old.pitches, pytest.approx(old.end))
         if kind == "swapped-segments":
             assert sorted(new.pitches) == sorted(old.pitches)
+
+
+@pytest.mark.parametrize(
+    ("key", "scale", "others"),
+    [
+        ("A minor", "A3 B3 C4 D4 E4 F4 G4 A4", "G#3 G#4 F#4"),
+        ("A harmonic minor", "G#3 A3 B3 C4 D4 E4 F4 G#4 A4", "G4"),
+        ("D dorian", "C4 D4 E4 F4 G4 A4 B4 C5", "C#4 Bb4"),
+        ("E phrygian", "D4 E4 F4 G4 A4 B4 C5", "G#4"),
+        ("F lydian", "E4 F4 G4 A4 B4 C5 D5", "Bb4"),
+        ("G mixolydian", "F4 G4 A4 B4 C5 D5 E5", "F#4"),
+        ("C major", "C4 D4 E4 F4 G4 A4 B4", "C#4 Eb4 F#4 G#4 Bb4"),
+    ],
+)
+def test_every_kind_keeps_its_word_in_minor_modal_and_chromatic_tunes(key, scale, others):
+    rng, seen = Random(key), set()
+    in_key = {pitch % 12 for pitch in parse_melody(scale).pitches}
+    sevenths = {7, 8} if "minor" in key else set()
+    kinds = ", ".join(f'"{kind}"' for kind in VARIATIONS)
+    for _ in range(12):
+        notes = " ".join(rng.choices(f"{scale} {others}".split(), k=9))
+        for stimulus in plan_of(study(kinds, notes, key, "changes = [1, 2]")).main:
+            old, new = (part.pitches for part in stimulus.melodies)
+            kind, marked = stimulus.row["kind"], stimulus.melodies[1].marked
+            changed = {new[index] % 12 for index in marked}
+            seen.add(kind)
+            if kind in ("same-contour", "tonal-imitation", "rhythm"):
+                assert contour(new) == contour(old)
+            if kind == "new-contour":
+                assert any(a * b < 0 for a, b in zip(contour(old), contour(new), strict=True))
+            if kind in ("step", "same-contour", "new-contour", "chromatic-in-key", "added-note"):
+                assert changed <= in_key
+            if kind == "chromatic-out-of-key":
+                assert not changed & (in_key | sevenths | {pitch % 12 for pitch in old})
+            if kind.startswith("chromatic"):
+                assert {abs(new[index] - old[index]) for index in marked} == {1}
+            if kind == "tonal-imitation":
+                assert len({b - a for a, b in zip(old, new, strict=True)}) > 1
+                if all(abs(b - a) != 1 for a, b in pairwise(old)):
+                    assert {pitch % 12 for pitch in new} <= in_key
+            if kind == "omitted-note":
+                remaining = iter(old)
+                assert all(pitch in remaining for pitch in new)
+            if kind == "swapped-segments":
+                assert (new != old, sorted(new)) == (True, sorted(old))
+    assert seen == set(VARIATIONS)

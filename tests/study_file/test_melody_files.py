@@ -8,8 +8,9 @@ from experiment.music.formats.midi.writing import write_midi
 from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import Key
 from experiment.study_file.checking import check_study
-from experiment.study_file.loading import load_study, load_upload
+from experiment.study_file.loading import load_study, load_upload, read_published, study_toml
 from tests.design.studies import load, plan_of, refusal, warnings_of, zipped
+from tests.study_file.test_examples import generated_tunes
 
 BOOK = b"""X:1
 M:3/4
@@ -95,12 +96,13 @@ def cut(keys):
 
 def test_standards_are_cut_to_order_with_their_sources():
     text = cut("count = 4, length = [9, 11], range = 12")
-    loaded = load(text, t_zip=zipped(TUNES))
+    tunes = generated_tunes(20)
+    loaded = load(text, t_zip=zipped(tunes))
     study = loaded.study
     assert len({standard.source.split(",")[0] for standard in study.standards}) == 4
     for standard, fit in zip(study.standards, check_study(loaded).key_fits, strict=True):
         name, _, first, _, last = standard.source.replace(",", "").split()
-        tune = load(f'standards = ["{Path(name).name}"]', t_zip=zipped(TUNES)).study.standards[0]
+        tune = load(f'standards = ["{Path(name).name}"]', t_zip=zipped(tunes)).study.standards[0]
         pitches = study.melody(standard.notes).pitches
         assert pitches == study.melody(tune.notes).pitches[int(first) - 1 : int(last)]
         assert 9 <= len(pitches) <= 11
@@ -111,7 +113,7 @@ def test_standards_are_cut_to_order_with_their_sources():
         s.source for s in study.standards
     }
 
-    backwards = zipped(dict(reversed(TUNES.items())))
+    backwards = zipped(dict(reversed(tunes.items())))
     assert load(text, t_zip=backwards).study == study
     assert load(text.replace("count", "seed = 3, count"), t_zip=backwards).study != study
 
@@ -130,3 +132,56 @@ def test_mistakes_in_a_cut(keys, remedy):
     message = refusal(cut(keys), t_zip=zipped(TUNES))
     assert remedy in message
     assert "\n" not in message
+
+
+def book(*tunes, key="C"):
+    header = "X:{}\nT:{}\nM:4/4\nL:1/4\nK:{}\n{}\n\n"
+    return "".join(header.format(n, title, key, notes) for n, (title, notes) in enumerate(tunes, 1))
+
+
+def test_a_tune_whose_notes_contradict_its_key_is_passed_over():
+    opening = "B2 d d | B d f d | B4 |"
+    text = cut("count = 1, length = 8")
+    fitting, contrary = (book(("", opening + end), key="Bm") for end in ("d c B2", "d =c B2"))
+    assert load(text, t_zip=zipped({"a.abc": fitting})).study.standards[0].key == "B minor"
+    assert "0 have such a passage" in refusal(text, t_zip=zipped({"a.abc": contrary}))
+
+
+def test_a_passage_has_the_seventh_of_its_whole_tune():
+    tunes = zipped({"a.abc": book(("", "A2 c c | A c e c | A4 | B ^G A2"), key="Am")})
+    [standard] = load(cut("count = 1, length = 8"), t_zip=tunes).study.standards
+    assert (standard.key, standard.key_estimated) == ("A harmonic minor", None)
+
+
+def test_an_estimated_key_is_called_so_in_check_and_the_codebook():
+    tunes = zipped({"a.abc": book(("", "C E G E | F D B, D | C4"), key="none")})
+    loaded = load(cut("count = 1"), t_zip=tunes)
+    assert check_study(loaded).key_fits[0].estimated
+    meanings = {column.name: column.meaning for column in loaded.plan.stimulus_columns}
+    assert "estimated from the notes for major1" in meanings["key"]
+    assert read_published(study_toml(loaded.study)) == loaded.study
+
+
+def test_variants_of_one_song_give_one_standard():
+    tunes = book(
+        ("Song", "C E G E | F D B, D | C4"),
+        ("Song with more words", "C/C/ E G E | F D/D/ B, D | C4"),
+        ("Song with another start", "E E G E | F D B, D | C4"),
+        ("Other", "G A G C | c G E G | C4"),
+    )
+    files = zipped({"a.abc": tunes})
+    titles = [
+        s.title for s in load(cut("count = 2, length = [9, 11]"), t_zip=files).study.standards
+    ]
+    assert "Other" in titles
+    assert "2 have such a passage" in refusal(cut("count = 3, length = [9, 11]"), t_zip=files)
+
+
+def test_titles_name_melodies_where_they_differ_and_label_standards():
+    tunes = ("Frère Jacques", "C D E C"), ("Air", "E F G2"), ("air", "G A G F"), ("", "C G, C2")
+    data = book(*tunes).encode()
+    for given in '"b.abc"', str([f"b.abc#{n}" for n in (1, 2, 3, 4)]):
+        study = load(f"melodies = {given}", b_abc=data).study
+        assert [melody.name for melody in study.melodies] == ["Frère Jacques", "b#2", "b#3", "b#4"]
+    plan = plan_of('standards = ["b.abc#1"]\npositions = 2', b_abc=data)
+    assert {stimulus.row["standard_title"] for stimulus in plan.main} == {"Frère Jacques"}

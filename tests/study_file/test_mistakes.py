@@ -1,5 +1,8 @@
 import pytest
 
+from experiment.design.study import Study
+from experiment.design.variations import VARIATIONS
+from experiment.study_file.cutting import Cut
 from experiment.study_file.toml_text import key_lines
 from tests.design.studies import EIGHT, ONE, PAPER, refusal
 
@@ -133,3 +136,23 @@ def test_lines_are_found_past_strings_comments_and_nesting():
 )
 def test_an_unknown_key_gets_no_far_fetched_guess(keys, remedy):
     assert remedy in refusal(ONE + keys)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        'language = "Français"',
+        'questions = [{ name = "Âge", kind = "number", prompt = "?" }]',
+        'questionnaires = [{ name = "Gold-MSI", items = [{ item = "?", text = "?" }] }]',
+        'recruitment.groups."6+" = { question = "age", min = 6 }',
+    ],
+)
+def test_a_text_of_the_wrong_form_gets_a_remedy_in_words(keys):
+    message = refusal(f'based_on = "replication"\n{keys}')
+    assert "such as" in message or "letters" in message
+    assert not {"^", "$", "{"} & set(message)
+
+
+def test_no_key_is_left_to_pydantics_message_for_patterns():
+    for model in Study, Cut, *VARIATIONS.values():
+        assert "'pattern':" not in repr(model.__pydantic_core_schema__)

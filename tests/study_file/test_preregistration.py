@@ -45,3 +45,9 @@ def test_the_hash_covers_what_was_planned_and_not_the_wording():
     )
     assert len(set(map(hash_of, planned))) == len(planned)
     assert hash_of('title = "Other"\nrecruitment.prolific_code = "X"') == hash_of("")
+
+
+def test_a_label_cannot_be_changed_unnoticed():
+    labels = "{}", "{ shape = 1 }", "{ shape = 2 }", "{ span = 1 }"
+    studies = (load(ONE.replace(" }", f", labels = {each} }}")).study for each in labels)
+    assert len(set(map(preregistration_hash, studies))) == len(labels)

@@ -8,6 +8,7 @@ from experiment.design.keys.fields import KeyName, Labels, Line, Notes, Position
 from experiment.design.section import Section
 
 _LABELS = "Your own columns for the tables, like { familiar = true }."
+_ESTIMATED = "Whether `key` was estimated from the notes, and not stated."
 
 
 class MelodyEntry(Section):
@@ -15,6 +16,8 @@ class MelodyEntry(Section):
 
     notes: Notes = Field(description="The melody, as note names or the name of a file.")
     key: KeyName | None = Field(None, description="Its key. Without one, the key is estimated.")
+    key_estimated: bool | None = Field(None, description=_ESTIMATED)
+    title: Line | None = Field(None, description="Its title. By default, the one in its file.")
     source: str | None = Field(None, max_length=1000, description="Where the melody is from.")
     labels: Labels = Field({}, description=_LABELS)
 
@@ -44,6 +47,7 @@ class ListedPair(Section):
     standard: Notes = Field(description="The first melody: note names or a file's name.")
     comparison: Notes = Field(description="The second melody, at the pitch at which it is heard.")
     key: KeyName | None = Field(None, description="The standard's key, else estimated.")
+    key_estimated: bool | None = Field(None, description=_ESTIMATED)
     transposition: Semitones | None = Field(
         None, description="Semitones by which the comparison lies transposed, else worked out."
     )

@@ -16,6 +16,7 @@ from experiment.music.melody import Melody
 BlockRule = Literal["mode", "condition", "standard"]
 MOST_BLOCKS = 100
 NAME_LENGTH = 60
+LINE_LENGTH = 200
 LABEL_LENGTH = 2_000
 PIANO = "piano"  # the name of the shipped note bank
 
@@ -30,7 +31,9 @@ def _notes(text: str) -> str:
     return text
 
 
-def _shaped(pattern: str, remedy: str) -> AfterValidator:
+def shaped(pattern: str, remedy: str) -> AfterValidator:
+    """A check that text matches a pattern. Its message gives the remedy, never the pattern."""
+
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text, re.ASCII):
             raise ValueError(f'"{text[:40]}" will not do. {remedy}')
@@ -77,28 +80,28 @@ Notes = Annotated[str, AfterValidator(_notes)]
 KeyName = Annotated[str, AfterValidator(lambda text: str(Key.parse(text)))]
 Name = Annotated[
     str,
-    _shaped(
+    shaped(
         rf"[A-Za-z0-9][\w-]{{0,{NAME_LENGTH - 1}}}",
         f"The name goes into links and file names, so use up to {NAME_LENGTH} letters from a to z, "
         'digits, - and _, like "notes-3-and-6".',
     ),
 ]
-Metre = Annotated[str, _shaped(r"[1-9]\d?/(1|2|4|8|16|32)", 'Write it like "4/4" or "6/8".')]
+Metre = Annotated[str, shaped(r"[1-9]\d?/(1|2|4|8|16|32)", 'Write it like "4/4" or "6/8".')]
 ClickPattern = Annotated[
     str,
-    _shaped(
+    shaped(
         r"([Xx.] {0,3}){0,64}",
         'Write one bar with X for strong, x for weak and . for silent, like "XxXxXxXx", '
         'or "" for no click.',
     ),
 ]
-BankHash = Annotated[str, _shaped(r"sha256:[0-9a-f]{64}", "Give the name of a note bank's file.")]
+BankHash = Annotated[str, shaped(r"sha256:[0-9a-f]{64}", "Give the name of a note bank's file.")]
 BankName = Annotated[
-    str, _shaped(rf"{PIANO}|sha256:[0-9a-f]{{64}}", f'Give a note bank\'s file, or "{PIANO}".')
+    str, shaped(rf"{PIANO}|sha256:[0-9a-f]{{64}}", f'Give a note bank\'s file, or "{PIANO}".')
 ]
 Blocks = Annotated[BlockRule | int, PlainValidator(_blocks, json_schema_input_type=BlockRule | int)]
 
-Line = Annotated[str, Field(min_length=1, max_length=200)]
+Line = Annotated[str, Field(min_length=1, max_length=LINE_LENGTH)]
 Label = Annotated[LabelValue, BeforeValidator(_label)]
 Labels = Annotated[dict[Line, Label], Field(max_length=limits.LABELS)]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from experiment.design import limits
-from experiment.design.columns import STIMULUS, Column
+from experiment.design.columns import KEY, STIMULUS, Column
 from experiment.design.factors import FACTORS, conditions_by_name
 from experiment.design.factors.counterbalancing import block_orders
 from experiment.design.materials.items import Item, Tune, transposition_name
@@ -15,6 +15,9 @@ from experiment.design.sounds import lay_out
 from experiment.design.stimulus import Expects, Level, Part, Stimulus
 from experiment.design.study import Study
 from experiment.errors import InputError
+from experiment.words import listed
+
+MOST_NAMED = 40  # standards, in a column's meaning
 
 
 class TooLarge(InputError):
@@ -96,7 +99,7 @@ class _Builder:
         heard = dict.fromkeys(name for item in items[:1] for name in item.settings)
         own = (
             STIMULUS,
-            *self.task.columns(study),
+            *(_key_column(sources) if each == KEY else each for each in self.task.columns(study)),
             *(self._conditions[name].column(study) for name in heard),
         )
         self.labels = label_columns(study, (labels_of(study, item) for item in items), own)
@@ -121,6 +124,7 @@ class _Builder:
             shift=item.shift,
             heard_by=dict(item.heard_by),
             block=item.block,
+            drawn=item.drawn,
             checks={each: self._check_name(item, each) for each in self._expected if is_main},
             training=self._training(item) if is_main and self._trains else (),
         )
@@ -172,6 +176,13 @@ class _Builder:
                     self.training[name] = Stimulus(name, "training", parts, seconds, settings)
                 names.append(name)
         return tuple(names)
+
+
+def _key_column(sources: Sources) -> Column:
+    if not (names := sources.estimated_keys):
+        return KEY
+    which = listed(names) if len(names) <= MOST_NAMED else f"{len(names):,} standards"
+    return KEY._replace(meaning=f"{KEY.meaning} It was estimated from the notes for {which}.")
 
 
 def _check_stem(host: Item, expects: Expects) -> str:

@@ -40,6 +40,7 @@ class Item:
     shift: int = 0  # semitones by which the comparisons are transposed
     listed: bool = False  # played as it is written, whatever the transposition set
     role: Literal["main", "practice", "check"] = "main"
+    drawn: bool = False  # as in Stimulus
     expects: Expects | None = None
     labels: Mapping[str, LabelValue] = field(default_factory=dict)
 

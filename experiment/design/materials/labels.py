@@ -13,7 +13,10 @@ from experiment.design.tasks import TASKS
 from experiment.files.rows import column_key
 
 PREFIX = "own_"  # for a label whose name melodylab uses itself
-SOURCE_MEANING = "The file and the notes that the melody was taken from."
+_MEANINGS = {
+    "source": "The file and the notes that the melody was taken from.",
+    "title": "The title of the tune that the melody is from.",
+}
 
 
 def labels_of(study: Study, item: Item) -> dict[str, LabelValue]:
@@ -39,7 +42,7 @@ def label_columns(
         while column_key(heading) in used:
             heading = PREFIX + heading
         used.add(column_key(heading))
-        meaning = SOURCE_MEANING if name.endswith("_source") else "A label from the study file."
+        meaning = _MEANINGS.get(name.partition("_")[2], "A label from the study file.")
         found[name] = Column(heading, meaning, _kind(kinds))
     return found
 

@@ -52,6 +52,12 @@ class Sources:
         """The study's `pairs`."""
         return list(map(self.study.pair, self.study.pairs))
 
+    @cached_property
+    def estimated_keys(self) -> list[str]:
+        """The names of the standards whose key nobody stated."""
+        entries = (each for each in self.study.entries if each.key_estimated or not each.key)
+        return list(dict.fromkeys(self.numbered(self.study.standard_of(e))[0] for e in entries))
+
     def pairs(self) -> Iterator[Item]:
         """Each standard with each of its variants in each transposition, then the listed pairs."""
         for standard, variants in zip(self.study.standards, self.variants, strict=True):
@@ -97,7 +103,7 @@ class Sources:
     def _with_variants(self, entry: Standard, variants: list[Tune]) -> Iterator[Item]:
         melody = self.study.standard_of(entry)
         group, number = self.numbered(melody)
-        standard, labels = Tune(group, melody), _own(entry, "standard_source")
+        standard, labels = Tune(group, melody), _own(entry, "standard_")
         for variant in variants:
             is_long = len(variant.sizes) > MOST_EDITS_NAMED
             short = f"variant{_digest(variant.name)}" if is_long else variant.name
@@ -132,8 +138,10 @@ class Sources:
             yield Item(name, tunes, group, name, number, pair.shift, True, role, labels=labels)
 
 
-def _own(entry: MelodyEntry, source: str = "source") -> dict[str, LabelValue]:
-    return {source: entry.source} | entry.labels if entry.source else entry.labels
+def _own(entry: MelodyEntry, prefix: str = "") -> dict[str, LabelValue]:
+    title = None if entry.title == getattr(entry, "name", None) else entry.title
+    known = {f"{prefix}source": entry.source, f"{prefix}title": title}
+    return {name: text for name, text in known.items() if text} | entry.labels
 
 
 def _changed(standard: Melody, comparison: Melody, shift: int) -> tuple[int, ...]:

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
+from random import Random
 from typing import TYPE_CHECKING
 
 from pydantic import Field
@@ -10,9 +12,12 @@ from pydantic import Field
 from experiment.design.columns import Column
 from experiment.design.materials.items import Item, Tune, shape, transposition_name
 from experiment.design.materials.sources import Sources
+from experiment.design.materials.unrelated import unrelated_to
+from experiment.design.sampling import draw_in_turn
 from experiment.design.section import Section
 from experiment.design.stimulus import Choice, Row, Value
 from experiment.design.tasks.pairs import PairTask
+from experiment.music.melody import Melody
 
 if TYPE_CHECKING:
     from experiment.design.study import Study
@@ -47,7 +52,10 @@ class SameDifferent(PairTask):
         # A lab that lists identical pairs of its own has chosen their share.
         lists_its_own = any(item.listed and item.expects == "same" for item in main)
         lures = [item for item in main if not (item.listed and lists_its_own)]
-        yield from _identical(lures, sources.study.same_share)
+        for item in _identical(lures, sources.study.same_share):
+            main.append(item)
+            yield item
+        yield from _practice(main, sources.study)
 
     def choices(self, study: "Study") -> tuple[Choice, ...]:
         return tuple(Choice(value, study.words[word]) for word, value in CHOICES.items())
@@ -86,3 +94,31 @@ def _identical(lures: Iterable[Item], share: float) -> Iterator[Item]:
                 unit=unit,
                 expects="same",
             )
+
+
+def _practice(main: list[Item], study: "Study") -> Iterator[Item]:
+    """Trials like the main ones on other melodies, so that feedback gives no answer away.
+
+    Both melodies have their pitches in reverse order, which keeps the key and the kind of change.
+    """
+    if not (count := max(each.practice for each in study.at_each_level)):
+        return
+    heard = {_intervals(tune.melody) for item in main for tune in item.tunes}
+    answers = [[item for item in main if item.expects == answer] for answer in CHOICES]
+    models = draw_in_turn(answers, count, Random(0))
+    for number, model in enumerate(models, start=len(study.practice_pairs) + 1):
+        standard, comparison = (
+            tune.melody.with_pitches(tune.melody.pitches[::-1]) for tune in model.tunes
+        )
+        name, kind = f"practice{number}", model.tunes[1].kind
+        if _intervals(standard) in heard:  # it is the same backwards, or is another of the tunes
+            standard, kind = unrelated_to(standard), ""
+            if model.expects == "same":
+                comparison = standard.transposed(model.shift)
+        tunes = Tune(name, standard), Tune(name, comparison, kind)
+        item = Item(name, tunes, name, name, shift=model.shift, listed=True, role="practice")
+        yield _scored(replace(item, drawn=True))
+
+
+def _intervals(melody: Melody) -> tuple[int, ...]:
+    return tuple(after - before for before, after in pairwise(melody.pitches))

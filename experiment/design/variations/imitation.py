@@ -1,11 +1,13 @@
 """Tonal imitation: the whole melody on another degree of its scale (Dowling, 1978)."""
 
 from collections import Counter
+from itertools import pairwise
 from typing import Literal
 
 from pydantic import Field
 
 from experiment.design.keys.fields import Steps
+from experiment.design.variations.scales import contour, nearest_step
 from experiment.design.variations.variation import Edit, Edits, Variant, Variation
 from experiment.music.melody import Melody
 
@@ -33,8 +35,10 @@ class TonalImitation(Variation):
         )
 
     def allows(self, standard: Melody, edits: Edits) -> bool:
-        """An imitation in which no interval changes is only a transposition."""
-        return len(set(_moves(standard, edits[0].size))) > 1
+        """If no interval changes, it is only a transposition. Chromatic runs may lose contour."""
+        moves = _moves(standard, edits[0].size)
+        pitches = [pitch + move for pitch, move in zip(standard.pitches, moves, strict=True)]
+        return len(set(moves)) > 1 and contour(pitches) == contour(standard.pitches)
 
     def apply(self, standard: Melody, edits: Edits) -> Variant:
         moves = _moves(standard, edits[0].size)
@@ -45,10 +49,21 @@ class TonalImitation(Variation):
 
 
 def _moves(standard: Melody, degrees: int) -> list[int]:
-    """The semitones by which each note moves. A note outside the scale follows the one below it."""
-    key, moves = standard.home_key, []
-    for pitch in standard.pitches:
-        while (step := key.step_of(pitch)) is None:
-            pitch -= 1
-        moves.append(key.pitch_at(step + degrees) - pitch)
-    return moves
+    """The semitones by which each note moves.
+
+    A note outside the scale, such as a leading note, moves into it. If it stands beside another
+    form of its own degree, as in G G# A, it stays sharp or flat, or the two would become one.
+    """
+    key = standard.home_key
+    steps = {pitch: nearest_step(key, pitch) for pitch in standard.pitches}
+    chromatic = {
+        pitch
+        for before, after in pairwise(standard.pitches)
+        if before != after and steps[before] == steps[after]
+        for pitch in (before, after)
+    }
+    return [
+        key.pitch_at(steps[pitch] + degrees)
+        - (key.pitch_at(steps[pitch]) if pitch in chromatic else pitch)
+        for pitch in standard.pitches
+    ]

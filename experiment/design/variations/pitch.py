@@ -2,11 +2,11 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from itertools import pairwise
 
 from pydantic import Field
 
 from experiment.design.keys.fields import Steps
+from experiment.design.variations.scales import contour
 from experiment.design.variations.variation import Edits, Variant, Variation
 from experiment.music.key import Key
 from experiment.music.melody import Melody
@@ -78,7 +78,7 @@ class SameContour(ScaleChange):
     def allows(self, standard: Melody, edits: Edits) -> bool:
         if not super().allows(standard, edits):
             return False
-        return _contour(self.pitches(standard, edits)) == _contour(list(standard.pitches))
+        return contour(self.pitches(standard, edits)) == contour(standard.pitches)
 
 
 class NewContour(ScaleChange):
@@ -87,7 +87,7 @@ class NewContour(ScaleChange):
     def allows(self, standard: Melody, edits: Edits) -> bool:
         if not super().allows(standard, edits):
             return False
-        old, new = _contour(list(standard.pitches)), _contour(self.pitches(standard, edits))
+        old, new = contour(standard.pitches), contour(self.pitches(standard, edits))
         reversed_ = {index for index in range(len(old)) if old[index] * new[index] < 0}
         return all(reversed_ & {position - 2, position - 1} for position, _ in edits)
 
@@ -117,14 +117,11 @@ class InKey(ChromaticChange):
 
 
 class OutOfKey(ChromaticChange):
-    """The new note is outside the key. In minor, neither form of the seventh counts as that."""
+    """The new note is outside the key, which has both sevenths in minor, and new to the tune."""
 
     def allows(self, standard: Melody, edits: Edits) -> bool:
         key, pitches = standard.home_key, standard.pitches
-        forms = key, replace(key, harmonic=not key.harmonic)
-        lands = all(f.step_of(pitches[at - 1] + size) is None for at, size in edits for f in forms)
+        scale = {*key.scale, *replace(key, harmonic=not key.harmonic).scale}
+        known = scale | {(pitch - key.tonic) % 12 for pitch in pitches}
+        lands = all((pitches[at - 1] + size - key.tonic) % 12 not in known for at, size in edits)
         return lands and super().allows(standard, edits)
-
-
-def _contour(pitches: list[int]) -> list[int]:
-    return [(after > before) - (after < before) for before, after in pairwise(pitches)]
