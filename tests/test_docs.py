@@ -2,6 +2,7 @@ import doctest
 import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -44,3 +45,16 @@ def test_each_extension_in_the_guide_works(number):
 
 def test_the_readmes_python_example_works():
     assert doctest.testfile(str(PAGES[0]), module_relative=False, encoding="utf-8") == (0, 2)
+
+
+def modules_with_examples():
+    for file in sorted((ROOT / "experiment").rglob("*.py")):
+        if ">>> " in file.read_text(encoding="utf-8"):
+            yield ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+@pytest.mark.parametrize("name", list(modules_with_examples()))
+def test_the_examples_in_docstrings_run_as_printed(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    failed, tried = doctest.testmod(import_module(name))
+    assert (failed, tried > 0) == (0, True)

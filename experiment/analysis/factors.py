@@ -28,7 +28,7 @@ _FIXED = (
 BOOKKEEPING = frozenset({
     *(column.name for column in _FIXED),
     *(factor.name for factor in FACTORS if factor.name not in conditions_by_name()),
-    *(f"{side}_{what}" for side in SIDES for what in ("name", "source", *FILE_SETTINGS)),
+    *(f"{side}_{what}" for side in SIDES for what in ("name", "source", "title", *FILE_SETTINGS)),
     *FILE_SETTINGS, "order", "edit_size", "item",
 })  # fmt: skip
 

@@ -1,18 +1,14 @@
 """Every predictor with its meaning: those of changed notes, whole measures, and their parts."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from difflib import get_close_matches
 from typing import NamedTuple
 
-import numpy as np
-
 from experiment.errors import InputError
 from experiment.measures import changes
-from experiment.measures.pair import OutOfRange, Pair
+from experiment.measures.pair import Pair
 from experiment.measures.regression import code
 from experiment.measures.table import TABLE
-from experiment.measures.tunes import Floats
 
 
 class Predictor(NamedTuple):
@@ -58,13 +54,3 @@ def code_pair(pair: Pair, names: Sequence[str]) -> dict[str, float]:
     """The named predictors of a pair. Raises OutOfRange, with the reason, if one has no value."""
     check_predictors(names)
     return code(pair, names, SOURCES)
-
-
-def code_pairs(pairs: Sequence[Pair], names: Sequence[str]) -> Floats:
-    """A row of the named predictors for each pair. The row is NaN if any of them has no value."""
-    check_predictors(names)
-    values = np.full((len(pairs), len(names)), np.nan)
-    for row, pair in zip(values, pairs, strict=True):
-        with suppress(OutOfRange):
-            row[:] = list(code(pair, names, SOURCES).values())
-    return values

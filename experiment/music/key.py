@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 Quality = Literal["major", "minor"]
 Mode = Quality | Literal["dorian", "phrygian", "lydian", "mixolydian", "locrian"]
 
-MAJOR = (0, 2, 4, 5, 7, 9, 11)
-NATURAL_MINOR = (0, 2, 3, 5, 7, 8, 10)
 HARMONIC_MINOR = (0, 2, 3, 5, 7, 8, 11)
 
 # The sharps in each mode's signature when its tonic is C. Flats count as negative sharps.

@@ -10,7 +10,7 @@ from sqlalchemy import delete, exists, select
 from experiment.design.plan import Plan
 from experiment.errors import InputError
 from experiment.store.database import db, writing
-from experiment.store.models import Listing, Run, Sound, StudyStatus, Version
+from experiment.store.models import Listing, Run, StudyStatus, Version
 
 T = TypeVar("T")
 
@@ -41,12 +41,6 @@ def all_versions() -> list[Version]:
     """By name. Each study's current version comes first, and then the others from the newest."""
     order = Version.name, Version.number != Listing.current, Version.number.desc()
     return list(db.session.scalars(select(Version).join(Listing).order_by(*order)))
-
-
-def sounds_of(version: Version) -> dict[str, Sound]:
-    """All of a version's sounds by name, in the order in which they were made."""
-    sounds = db.session.scalars(select(Sound).filter_by(version_id=version.id).order_by(Sound.id))
-    return {sound.name: sound for sound in sounds}
 
 
 def plan_of(version: Version) -> Plan:

@@ -1,6 +1,5 @@
 """What holds for every measure in the table, and for a user's own."""
 
-import doctest
 import json
 import math
 import random
@@ -12,13 +11,12 @@ from hypothesis import strategies as st
 
 import experiment
 from experiment import Collection, InputError, Melody, Note, OutOfRange, compare, load_melody
-from experiment.measures import comparing, measures
+from experiment.measures import comparing
 from experiment.measures.pair import Pair
-from experiment.measures.predictors import PREDICTORS, code_pair, code_pairs
+from experiment.measures.predictors import PREDICTORS, code_pair
 from experiment.measures.table import TABLE
 from experiment.measures.unrelated import FIGURES
 from experiment.music.key import MODES
-from experiment.search import collection
 from tests.music.strategies import melodies
 
 GENERAL = [name for name, measure in TABLE.items() if measure.applies_to_any_pair]
@@ -81,9 +79,7 @@ def test_every_measure_and_part_is_a_predictor():
         result = TABLE[name].compare(pair)
         assert {name, *result.parts} <= set(PREDICTORS)
         assert code_pair(pair, [name, *result.parts]) == {name: result.similarity, **result.parts}
-    short = Pair(load_melody("C4"), load_melody("C4"))
-    values = code_pairs([pair, short], ["interval_edit"])
-    assert (values[0, 0], math.isnan(values[1, 0])) == (1, True)
+    assert code_pair(pair, ["interval_edit"]) == {"interval_edit": 1}
 
 
 def test_every_general_measure_has_a_range_for_unrelated_tunes():
@@ -114,9 +110,3 @@ def test_a_function_must_return_a_number():
         compare("C4", "C4", measure=lambda one, other: "high")
     with pytest.raises(OutOfRange):
         compare("C4", "C4", measure=lambda one, other: math.nan)
-
-
-@pytest.mark.parametrize("module", [comparing, measures, collection])
-def test_the_docstrings_examples_run_as_printed(module):
-    failed, attempted = doctest.testmod(module)
-    assert (failed, bool(attempted)) == (0, True)

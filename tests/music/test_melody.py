@@ -1,12 +1,6 @@
-import doctest
-
 import pytest
 
 from experiment.errors import InputError
-from experiment.music import melody as melody_module
-from experiment.music import reading
-from experiment.music.formats import note_names
-from experiment.music.formats.midi import writing
 from experiment.music.formats.note_names import format_melody, parse_melody
 from experiment.music.key import Key
 from experiment.music.melody import Melody, Note
@@ -67,9 +61,3 @@ def test_a_passage_keeps_its_bar_numbers_and_its_place_in_the_bar():
     passage = parse_melody("3/4 G4:1 | C5:2 E5:1 | D5:2 B4:1 | C5:3").passage(range(4, 6))
     assert passage.notes == ((71, 2, 1), (72, 3, 3))
     assert (passage.bar_of(0), passage.bar_of(1), passage.pickup) == (2, 3, 0)
-
-
-@pytest.mark.parametrize("module", [melody_module, reading, note_names, writing])
-def test_the_examples_in_docstrings_run(module):
-    failed, tried = doctest.testmod(module)
-    assert tried > failed == 0

@@ -109,8 +109,8 @@ def layout_of(plans: Mapping[int, Plan], redact: Callable[[str], str]) -> Layout
 
 
 def _fixed_layout(plan: Plan) -> Layout:
-    shared = table_columns(plan)
-    group = [GROUP] if plan.study.recruitment.groups else []
+    shared, recruitment = table_columns(plan), plan.study.recruitment
+    group = [GROUP._replace(meaning=recruitment.group_meaning)] if recruitment.groups else []
     origin = shared["study"], shared["study_version"]
     assigned = *plan.factor_columns, *group
     return Layout(
