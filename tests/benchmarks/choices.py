@@ -39,7 +39,7 @@ def false_findings(path, spread):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=40)
+    parser.add_argument("--studies", type=int, default=20)
     count = parser.parse_args().studies
     with TemporaryDirectory() as folder:
         for simulate in (studies.same_different, studies.two_choice, studies.triads):

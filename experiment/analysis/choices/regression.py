@@ -241,7 +241,7 @@ def tests_within_listeners(
     own = _Leanings(_centred(np.dstack(list(leanings.values()))), units.listener)
     names = [name for name in shared if name not in leanings]
     x = _centred(np.dstack([shared[name] for name in names]))
-    left = x - own.times(np.linalg.solve(own.sums(own.terms), own.sums(x)))
+    left = x - own.times(np.linalg.solve(own.sums(own.terms), own.sums(x)).astype(float))
     mean = x - x.mean(axis=0)
     varies = np.sum(left**2, axis=(0, 1)) > _WITHIN_SHARE * np.sum(mean**2, axis=(0, 1))
     within = estimable({name: left[:, :, n] for n, name in enumerate(names) if varies[n]})
