@@ -91,6 +91,8 @@ def _doubtful(values: Floats) -> float | None:
     gaps = np.diff(values)
     for gap in np.flatnonzero(gaps >= max(2, (high - low) / 5)):
         is_high = 2 * (gap + 1) >= len(values)  # fewer values lie above the gap than below it
-        if (whole[gap + 1 :] if is_high else whole[: gap + 1]).all():
+        apart = whole[gap + 1 :] if is_high else whole[: gap + 1]
+        is_unused_point = gaps[gap] < 3 and (len(apart) > 1 or (not is_high and low > 0))
+        if apart.all() and not is_unused_point:
             return high if is_high else low
     return None

@@ -269,7 +269,16 @@ def test_a_possible_code_for_no_answer_needs_the_scale(points, code, rows, table
 
 
 @pytest.mark.parametrize(
-    "points", [range(1, 8), range(-3, 4), range(5), range(0, 101, 7), [1.3, 1.9, 5.5, 6.7]]
+    "points",
+    [
+        range(1, 8),
+        range(-3, 4),
+        range(5),
+        range(0, 101, 7),
+        [1.3, 1.9, 5.5, 6.7],
+        [1, 2, 3, 5, 6, 7],
+        [1, 3, 4, 5, 6, 7],
+    ],
 )
 def test_an_ordinary_scale_need_not_be_stated(points, rows, table):
     path = table([row | {"rating": n} for row, n in zip(rows, points, strict=False)])
