@@ -1,8 +1,8 @@
 from .analysis.mixed_models import mixed as mixed
-from .analysis.ratings import read_ratings as read_ratings
-from .analysis.ratings import read_responses as read_responses
 from .analysis.simulation import simulate as simulate
 from .analysis.stats.least_squares import Rule as Rule
+from .analysis.tables.ratings import read_ratings as read_ratings
+from .analysis.tables.ratings import read_responses as read_responses
 from .analysis.tasks import evaluate as evaluate
 from .analysis.tasks import evaluation_report as evaluation_report
 from .analysis.tasks import fit as fit
@@ -13,9 +13,9 @@ from .measures.comparing import compare_all as compare_all
 from .measures.comparing import match as match
 from .measures.comparing import passages as passages
 from .measures.comparing import usual_range as usual_range
+from .measures.loading import load_model as load_model
 from .measures.measure import Measure as Measure
 from .measures.measure import Result as Result
-from .measures.measures import load_model as load_model
 from .measures.pair import OutOfRange as OutOfRange
 from .measures.table import MEASURES as MEASURES
 from .music.formats.midi.writing import write_midi as write_midi

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from experiment.analysis.ratings import Ratings
 from experiment.analysis.report import drawing, words
 from experiment.analysis.report.document import Block, Chart, Section, Table
 from experiment.analysis.stats.least_squares import Floats, Ints
 from experiment.analysis.stats.scaling import distance_map
 from experiment.analysis.tables.rated_pairs import SIDES
+from experiment.analysis.tables.ratings import Ratings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,7 +8,6 @@ import numpy as np
 
 from experiment.analysis import formulas
 from experiment.analysis.formulas import Formula, Values
-from experiment.analysis.ratings import read_responses
 from experiment.analysis.report import terminal, words
 from experiment.analysis.report.document import Block, Paragraph, Section, Table
 from experiment.analysis.stats.least_squares import Bools, Floats, Ints
@@ -16,6 +15,7 @@ from experiment.analysis.stats.mixed import Family, Grouping, MixedFit, fit_mixe
 from experiment.analysis.stats.sample import Unavailable
 from experiment.analysis.tables.cells import number_or_nan
 from experiment.analysis.tables.layouts import LAYOUTS, Layout, any_table
+from experiment.analysis.tables.ratings import read_responses
 from experiment.analysis.tables.responses import Responses
 from experiment.analysis.tables.table import Column
 from experiment.analysis.tables.variables import variable

@@ -18,8 +18,8 @@ from experiment.analysis.choices import same_different, triads, two_choice
 from experiment.analysis.choices.trials import Trials
 from experiment.analysis.choices.weights import usable_terms
 from experiment.analysis.rating.coding import default_predictors
-from experiment.analysis.ratings import Ratings, read_responses
 from experiment.analysis.stats.least_squares import Floats
+from experiment.analysis.tables.ratings import Ratings, read_responses
 from experiment.analysis.tables.responses import Responses
 from experiment.analysis.tables.variables import pair_values
 from experiment.design.columns import TABLE_PREDICTORS, answer_cells

@@ -14,13 +14,13 @@ from typing import Any, BinaryIO, NamedTuple
 
 from experiment.analysis.factors import GROUP
 from experiment.analysis.listeners import Listener
-from experiment.analysis.ratings import read_responses
+from experiment.analysis.tables.ratings import read_responses
 from experiment.analysis.tables.responses import Responses
 from experiment.analysis.tasks import ANALYSES
-from experiment.design.balance import balanced_round
 from experiment.design.columns import answer_cells, table_columns
+from experiment.design.factors.balance import balanced_round
+from experiment.design.participation.questions import Answer, Question
 from experiment.design.plan import Plan
-from experiment.design.questions import Answer, Question
 from experiment.design.schedule import Trial
 from experiment.design.stimulus import Assignment
 from experiment.design.study import Study

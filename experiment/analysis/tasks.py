@@ -18,7 +18,7 @@ from experiment.analysis.results import Preregistration, Result
 from experiment.analysis.stats.least_squares import Rule
 from experiment.analysis.stats.power import Assumptions, Effect
 from experiment.analysis.tables.responses import Responses
-from experiment.measures.measures import MeasureLike
+from experiment.measures.loading import MeasureLike
 from experiment.words import listed
 
 

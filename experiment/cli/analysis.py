@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from experiment.cli.tables import assignments, importing, read_table_argument, table_options
+from experiment.cli.options import importing
+from experiment.cli.tables import assignments, read_table_argument, table_options
 from experiment.errors import InputError
 from experiment.files.writing import FileKind
 

@@ -29,8 +29,8 @@ def backup(out: Path, replace: bool, instance: Path) -> None:
     from experiment.store.backup import BACKUP, write_backup
     from experiment.store.instance import opened
     from experiment.store.models import Run
-    from experiment.store.places import count_runs
     from experiment.store.restore import require_superseded
+    from experiment.store.runs.places import count_runs
 
     BACKUP.check(out)
     if out.exists() and not (replace and out.is_file()):

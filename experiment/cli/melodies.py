@@ -84,7 +84,7 @@ def compare(
     """
     from experiment.cli.comparison import Comparison
     from experiment.measures.comparing import as_pair
-    from experiment.measures.measures import load_measures
+    from experiment.measures.loading import load_measures
     from experiment.measures.table import MEASURES
 
     pair = as_pair(
@@ -153,7 +153,7 @@ def search(
     """
     from experiment.cli.hits import Search, show_hits, write_hits
     from experiment.measures.comparing import as_key
-    from experiment.measures.measures import load_measure
+    from experiment.measures.loading import load_measure
     from experiment.measures.pair import OutOfRange
 
     # A mistake should show before a long first indexing.
@@ -205,7 +205,7 @@ def matrix(
     import numpy as np
 
     from experiment.analysis.report.matrix import MATRIX_REPORT, matrix_report
-    from experiment.measures.measures import load_measure
+    from experiment.measures.loading import load_measure
     from experiment.search.matrix import MATRIX, check_size, write_matrix
     from experiment.search.sources import count_files
 

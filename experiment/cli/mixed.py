@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from experiment.cli.tables import importing, read_table_argument, table_options
+from experiment.cli.options import importing
+from experiment.cli.tables import read_table_argument, table_options
 
 if TYPE_CHECKING:
     from experiment.analysis.stats.mixed import Family

@@ -1,5 +1,9 @@
-"""Options that several commands share."""
+"""What several commands share."""
 
+import gc
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -18,3 +22,16 @@ def study_name(study: str) -> str:
     from experiment.study_file.loading import load_study
 
     return load_study(study).study.name if study.lower().endswith(".toml") else study
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """For a command's imports. They make no garbage, and looking for it takes a fifth of them."""
+    # On matrices as small as ours, more threads only spin, and take cores from a running server.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

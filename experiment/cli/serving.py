@@ -1,6 +1,5 @@
 """Starting the server, and the dashboard's password."""
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from experiment.cli.options import instance_option
+from experiment.cli.options import importing, instance_option
 from experiment.errors import InputError
 from experiment.words import counted
 
@@ -28,16 +27,12 @@ def serve(studies: tuple[str, ...], host: str, port: int, instance: Path) -> Non
     Example:
       melodylab serve my-study.toml --port 8080
     """
-    gc.disable()  # importing makes no garbage, and looking for it takes a fifth of the start
-    try:
+    with importing():
         from experiment.store.instance import opened
-        from experiment.store.secure_erase import log_keeps_erased_data
-        from experiment.store.studies import current_versions
+        from experiment.store.runs.secure_erase import log_keeps_erased_data
+        from experiment.store.studies.versions import current_versions
         from experiment.study_file.built_in import BUILT_IN
         from experiment.web.server import listen, run_server
-    finally:
-        gc.freeze()
-        gc.enable()
 
     listener = click.get_current_context().with_resource(listen(host, port))
     with opened(instance, create=True):
@@ -59,7 +54,7 @@ def _show_instance(instance: Path, is_new: bool) -> None:
     """Started from another folder, `serve` would otherwise seem to have lost every run."""
     from experiment.store.database import is_sqlite
     from experiment.store.models import Run
-    from experiment.store.places import count_runs
+    from experiment.store.runs.places import count_runs
 
     runs = counted(count_runs(Run.source == "participant"), "run")
     click.secho("instance", bold=True)
@@ -73,7 +68,7 @@ def _show_instance(instance: Path, is_new: bool) -> None:
 
 def _show_links(host: str, port: int) -> None:
     from experiment.store.credentials import secret
-    from experiment.store.studies import current_versions
+    from experiment.store.studies.versions import current_versions
 
     address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     base = f"http://{f'[{address}]' if ':' in address else address}:{port}"
@@ -94,8 +89,8 @@ def _show_links(host: str, port: int) -> None:
 
 
 def _install(arguments: Sequence[str]) -> None:
-    from experiment.store.installing import install_at_start
-    from experiment.store.studies import current_versions
+    from experiment.store.studies.installing import install_at_start
+    from experiment.store.studies.versions import current_versions
     from experiment.study_file.built_in import SHIPPED
     from experiment.study_file.loading import load_study
 

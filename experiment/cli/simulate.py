@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from experiment.cli.options import instance_option, study_name
-from experiment.cli.tables import importing
+from experiment.cli.options import importing, instance_option, study_name
 from experiment.errors import InputError
 
 MAX_PARTICIPANTS = 10_000

@@ -1,7 +1,5 @@
 """The argument and options of every command that reads a table of answers."""
 
-import gc
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from experiment.cli.options import importing
 from experiment.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ def table_options(command: Command) -> Command:
 def read_table_argument(table: Path, only: tuple[str, ...], **options: Any) -> "Responses":
     """Read the table that a command was given."""
     with importing():
-        from experiment.analysis.ratings import read_responses
+        from experiment.analysis.tables.ratings import read_responses
 
     with _naming_options():
         return read_responses(table, only=assignments(only, "--only source=participant"), **options)
@@ -54,23 +53,6 @@ def _naming_options() -> Iterator[None]:
     except NeedsSetting as error:
         options = (f"--{name} {value}".strip() for name, value in error.settings.items())
         raise InputError(f"{error} For example, add {' or '.join(options)}.") from None
-
-
-@contextmanager
-def importing() -> Iterator[None]:
-    """For a command's imports. They make no garbage, and looking for it takes a fifth of them."""
-    use_one_thread()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-def use_one_thread() -> None:
-    """On matrices this small, more threads only spin, and take cores from a running server."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def assignments(texts: tuple[str, ...], example: str) -> dict[str, str]:

@@ -12,11 +12,9 @@ from experiment.design import schedule
 from experiment.design.factors.counterbalancing import BlockOrder
 from experiment.design.materials.building import Materials, make_materials
 from experiment.design.materials.sources import Sources
-from experiment.design.schedule import Schedule, Trial
+from experiment.design.schedule import Schedule
 from experiment.design.stimulus import Assignment, Level, Stimulus
 from experiment.design.study import Study
-
-__all__ = ["Plan", "Schedule", "Trial"]
 
 ANSWER_SECONDS = 1.0  # allowed for each answer
 BREAK_SECONDS = 15.0

@@ -10,11 +10,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from experiment.design import limits
 from experiment.design.factors import Between, Within, conditions_by_name
-from experiment.design.keys import fields
+from experiment.design.keys import fields, limits
 from experiment.design.keys.entries import ListedPair, MelodyEntry, NamedMelody, Standard
-from experiment.design.participation import Participation
+from experiment.design.participation.settings import Participation
 from experiment.design.stimulus import Choice, Level
 from experiment.design.tasks import TASKS, TaskKeys
 from experiment.design.tasks.task import Task

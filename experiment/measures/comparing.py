@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from os import PathLike
 
 from experiment.measures.alignment.matching import Matching, match_notes
+from experiment.measures.loading import MeasureLike as MeasureLike
+from experiment.measures.loading import load_measure, load_measures
 from experiment.measures.measure import Result
-from experiment.measures.measures import MeasureLike as MeasureLike
-from experiment.measures.measures import load_measure, load_measures
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.measures.passages import Passage, find_passages
 from experiment.measures.table import MEASURES, RECOMMENDED

@@ -12,7 +12,7 @@ import numpy as np
 
 from experiment.errors import InputError
 from experiment.measures.comparing import KeyLike, MelodyLike, as_key, as_melody, as_pair
-from experiment.measures.measures import MeasureLike, load_measure
+from experiment.measures.loading import MeasureLike, load_measure
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.measures.passages import Passage, SharedPassage, by_chance, find_passages
 from experiment.measures.table import RECOMMENDED

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import JSON, Double, ForeignKey, MetaData, Text, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
-from experiment.design.questions import Answer
+from experiment.design.participation.questions import Answer
 from experiment.design.study import Study
 
 Source = Literal["participant", "pilot", "simulated"]

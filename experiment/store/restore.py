@@ -11,11 +11,11 @@ from sqlalchemy.exc import DBAPIError
 from experiment.errors import InputError
 from experiment.store.backup import check_backup, copy_tables, sqlite_file
 from experiment.store.database import begin_snapshot, db
-from experiment.store.erasure import erase_listed, erasure_mark, erasures_in
 from experiment.store.formats import format_of, latest_format, reshaping, upgrade
 from experiment.store.instance import DATABASE_FILE, connected, make_private, stored_format
 from experiment.store.models import Run, Secret, SignIn
-from experiment.store.secure_erase import scrub
+from experiment.store.runs.erasure import erase_listed, erasure_mark, erasures_in
+from experiment.store.runs.secure_erase import scrub
 from experiment.words import counted
 
 

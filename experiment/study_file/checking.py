@@ -11,12 +11,10 @@ from experiment.design.study import Study
 from experiment.music.formats.note_names import format_melody
 from experiment.music.key import key_fits
 from experiment.study_file import warnings
-from experiment.study_file.collinearity import HIGH_VIF, Separation, separate
+from experiment.study_file.collinearity import Separation, separate
 from experiment.study_file.loading import StudyFile
 from experiment.study_file.provenance import study_note
 from experiment.words import counted, listed
-
-__all__ = ["HIGH_VIF", "Check", "KeyFit", "check_study"]
 
 
 class KeyFit(NamedTuple):

@@ -10,10 +10,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from experiment.design import limits
-from experiment.design.keys.fields import LINE_LENGTH, Position
+from experiment.design.keys import limits
+from experiment.design.keys.fields import LINE_LENGTH, Position, Section
 from experiment.design.sampling import shuffled
-from experiment.design.section import Section
 from experiment.design.variations.scales import nearest_step
 from experiment.errors import InputError
 from experiment.measures.strings import edit_similarity

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from experiment.audio.bank import load_bank
-from experiment.design import limits
+from experiment.design.keys import limits
 from experiment.design.keys.fields import PIANO
 from experiment.design.study import MELODY_KEYS
 from experiment.errors import InputError

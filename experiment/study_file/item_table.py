@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from experiment.design.questionnaires import MAX_ITEMS
+from experiment.design.participation.questionnaires import MAX_ITEMS
 from experiment.errors import InputError
 from experiment.files.rows import column_key, read_rows
 

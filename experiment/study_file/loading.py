@@ -24,16 +24,11 @@ from experiment.errors import InputError
 from experiment.study_file.built_in import BUILT_IN, EXAMPLES, SHIPPED, example_text, shipped_keys
 from experiment.study_file.inlining import Inliner
 from experiment.study_file.messages import Mistake, from_validation, refusal
-from experiment.study_file.publishing import BANK_FILE, STUDY_FILE, published_files, study_toml
+from experiment.study_file.publishing import STUDY_FILE
 from experiment.study_file.size_limits import plan_mistakes, variant_mistakes
 from experiment.study_file.sources import Folder, Source, Upload
 from experiment.study_file.toml_text import KeyPath, parse_toml
 from experiment.study_file.validation import Banks, key_mistakes, sound_mistakes
-
-__all__ = [
-    "BANK_FILE", "BUILT_IN", "EXAMPLES", "StudyFile", "example_text", "load_study", "load_upload",
-    "published_files", "read_published", "study_toml",
-]  # fmt: skip
 
 # With a mistake in one of these, the checks between keys would judge a study that nobody wrote.
 _SHAPING_KEYS = {

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from experiment.design import limits
+from experiment.design.keys import limits
 from experiment.design.keys.entries import ListedPair
 from experiment.design.keys.fields import LabelValue
 from experiment.design.study import READER_KEYS

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from experiment.design.columns import table_columns
-from experiment.design.quality import ALWAYS_EXCLUDED, FAST_MS, FLAGS
-from experiment.design.recruitment import AnswerRule
+from experiment.design.participation.quality import ALWAYS_EXCLUDED, FAST_MS, FLAGS
+from experiment.design.participation.recruitment import AnswerRule
 from experiment.design.study import Study
 from experiment.errors import InputError
 from experiment.files.writing import FileKind

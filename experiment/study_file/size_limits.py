@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import prod
 
-from experiment.design import limits
+from experiment.design.keys import limits
 from experiment.design.plan import Plan
 from experiment.design.study import Study
 from experiment.study_file.messages import Mistake

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 
-from experiment.design import limits
+from experiment.design.keys import limits
 from experiment.errors import InputError
 from experiment.files.zips import Zip
 from experiment.music.archives import is_tune_file, open_archive

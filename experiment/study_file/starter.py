@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from experiment.design.recruitment import Recruitment
+from experiment.design.participation.recruitment import Recruitment
 from experiment.design.study import Study, implied_defaults
 from experiment.design.tasks import TASKS
 from experiment.errors import InputError

@@ -8,8 +8,8 @@ from typing import get_args
 from experiment.design.columns import table_columns
 from experiment.design.factors.counterbalancing import BlockOrder
 from experiment.design.materials.items import shape
+from experiment.design.participation.questions import Background
 from experiment.design.plan import Plan
-from experiment.design.questions import Background
 from experiment.design.sounds import click_pattern
 from experiment.design.study import MELODY_KEYS, Study
 from experiment.design.tasks import TASKS

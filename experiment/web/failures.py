@@ -11,7 +11,7 @@ from sqlalchemy.orm.exc import ObjectDeletedError
 from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
 
 from experiment.store.database import InstanceMoved
-from experiment.store.refusal import Refused
+from experiment.store.runs.refusal import Refused
 from experiment.web.participant.api import refused
 
 

@@ -17,7 +17,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from experiment.errors import InputError
 from experiment.store.database import InstanceMoved
 from experiment.store.migrate import expire_backups
-from experiment.store.secure_erase import scrub, scrub_if_due
+from experiment.store.runs.secure_erase import scrub, scrub_if_due
 from experiment.web.app import create_app
 from experiment.web.failures import log_failure
 from experiment.web.gateway import STALL_SECONDS, Gateway

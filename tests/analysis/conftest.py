@@ -1,6 +1,6 @@
 import pytest
 
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 
 
 @pytest.fixture

@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from experiment.analysis.ratings import read_ratings
 from experiment.analysis.results import to_json
+from experiment.analysis.tables.ratings import read_ratings
 from experiment.analysis.tasks import evaluate, fit
 from experiment.design.columns import table_columns
 from experiment.errors import InputError
 from experiment.study_file.loading import load_study
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 
 COLUMNS = table_columns(load_study("replication").plan)
 ROWS = tables.simulate(3, standards=2)

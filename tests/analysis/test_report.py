@@ -7,13 +7,13 @@ from xml.etree import ElementTree
 import pytest
 
 import experiment
-from experiment.analysis.ratings import read_ratings
+from experiment.analysis.tables.ratings import read_ratings
 from experiment.analysis.tasks import evaluate, evaluation_report, fit, fit_report
 from experiment.study_file.loading import load_study
 from experiment.study_file.preregistration import preregistration_hash
 from experiment.study_file.publishing import study_toml
 from experiment.version import __version__
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 from tests.support.browsers import axe_violations
 
 MARKUP = "<script>alert(1)</script><b id='typed'>$\\bad{$"

@@ -8,7 +8,7 @@ from experiment.analysis.listeners import Listener
 from experiment.analysis.rating.simulation import LISTENER_SD, TRIAL_SD, respond
 from experiment.analysis.simulation import answer, simulate_table
 from experiment.study_file.loading import load_study
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 
 FIVE_POINTS = range(1, 6)
 ITEM = tables.items()[0] | {"transposition": 0}

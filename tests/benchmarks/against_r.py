@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 from tests.benchmarks.fit import MODELS, R
 
 SCRIPT = Path(__file__).with_name("reference_more.R")

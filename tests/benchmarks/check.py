@@ -31,7 +31,8 @@ def standards(count, length):
 STUDIES = {
     "the replication": 'based_on = "replication"',
     "138 standards": standards(138, 12) + "standard_sets = 23\ntempo = 160",
-    "every variation": standards(41, 16) + f"variations = {list(VARIATIONS)}\nsubsets = 8\ngap = 0.2",
+    "every variation": standards(41, 16)
+    + f"variations = {list(VARIATIONS)}\nsubsets = 8\ngap = 0.2",
     "same-different": standards(34, 8)
     + 'task = "same-different"\nsubsets = 8\nbetween.tempo = [140, 180]',
     "triads of 22": f'task = "triad"\nmelodies = {tunes(22, 10)}\ngap = 0.3\ntempo = 160',

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import experiment
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 from tests.analysis.choices import studies
 
 DESIGNS = {

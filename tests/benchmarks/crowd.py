@@ -18,7 +18,8 @@ from collections import Counter
 
 import tomli_w
 
-from experiment.study_file.loading import load_study, study_toml
+from experiment.study_file.loading import load_study
+from experiment.study_file.publishing import study_toml
 from experiment.web.server import allow_many_connections
 from tests.benchmarks import load_servers
 from tests.benchmarks.load_client import Participant, percentiles

@@ -19,7 +19,7 @@ from pathlib import Path
 from threading import Timer
 
 from experiment.folders import TEMPLATES
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 
 R = ["Rscript", Path(__file__).with_name("same_models.R")]
 MODELS = TEMPLATES / "dataset/ratings-models.R"

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 from tests.analysis.mixed import designs
 
 SCRIPT = Path(__file__).with_suffix(".R")

@@ -18,7 +18,7 @@ from urllib.request import urlretrieve
 
 from playwright.sync_api import sync_playwright
 
-from experiment.store.installing import install
+from experiment.store.studies.installing import install
 from experiment.study_file.loading import load_upload
 from tests.support.browsers import chromium_options
 from tests.support.server import Server, free_port, wait_until

@@ -2,7 +2,7 @@
 
 import pytest
 
-from experiment.store.installing import install
+from experiment.store.studies.installing import install
 from experiment.study_file.loading import load_upload
 from tests.browser.person import Person
 from tests.design.studies import zipped

@@ -5,7 +5,7 @@ from statistics import fmean
 
 import pytest
 
-from experiment.design.balance import Peers, choose_assignment, idle_weight
+from experiment.design.factors.balance import Peers, choose_assignment, idle_weight
 
 
 def cells(*counts):

@@ -11,13 +11,8 @@ from experiment.design.columns import table_columns
 from experiment.design.study import Study
 from experiment.music.formats.midi.writing import write_midi
 from experiment.music.formats.note_names import parse_melody
-from experiment.study_file.loading import (
-    BANK_FILE,
-    load_study,
-    load_upload,
-    read_published,
-    study_toml,
-)
+from experiment.study_file.loading import load_study, load_upload, read_published
+from experiment.study_file.publishing import BANK_FILE, study_toml
 from tests.design.studies import EIGHT, ONE, PAPER, cell_of, load, plan_of, refusal, score_of
 
 WALTZ = "3/4 r:2 A3:1 D4:1.5 E4 F4:1 C#4:1 D4:2"

@@ -1,10 +1,10 @@
 import pytest
 from pydantic import ValidationError
 
-from experiment.design.participation import Participation
-from experiment.design.questions import Question
-from experiment.design.recruitment import Recruitment
-from experiment.design.wording import fill, writing_direction
+from experiment.design.participation.questions import Question
+from experiment.design.participation.recruitment import Recruitment
+from experiment.design.participation.settings import Participation
+from experiment.design.participation.wording import fill, writing_direction
 
 
 def test_the_experimenter_is_told_of_the_template_until_it_is_replaced():

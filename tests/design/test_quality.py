@@ -1,4 +1,4 @@
-from experiment.design.quality import Exclusion, QualityMetrics
+from experiment.design.participation.quality import Exclusion, QualityMetrics
 
 CAREFUL = QualityMetrics(completed=True, rated=192, varied=True, fast=95, failed_checks=0)
 

@@ -3,11 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from experiment.design.participation import Participation
-from experiment.design.questionnaires import Questionnaire
+from experiment.design.participation.questionnaires import Questionnaire
+from experiment.design.participation.settings import Participation
 from experiment.errors import InputError
 from experiment.study_file.item_table import read_items
-from experiment.study_file.loading import load_upload, read_published, study_toml
+from experiment.study_file.loading import load_upload, read_published
+from experiment.study_file.publishing import study_toml
 from tests.support.studies import tiny
 
 TABLE = """item,text,subscales,reverse,choices

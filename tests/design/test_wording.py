@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from experiment.design.participation import Participation
-from experiment.design.wording import TRANSLATIONS, WORDING, built_in_texts, for_task
+from experiment.design.participation.settings import Participation
+from experiment.design.participation.wording import TRANSLATIONS, WORDING, built_in_texts, for_task
 
 LANGUAGES = ["de", "es", "fr", "zh"]
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import experiment
 from experiment.errors import InputError
-from experiment.measures.measures import load_measure
+from experiment.measures.loading import load_measure
 from experiment.measures.model import PUBLISHED, Equation, Model, make_model
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.music.formats.note_names import parse_melody

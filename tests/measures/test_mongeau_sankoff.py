@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 import experiment
-from experiment.measures.measures import load_measure
+from experiment.measures.loading import load_measure
 from experiment.measures.pair import OutOfRange, Pair
 from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import C_MAJOR

@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 import pytest
 
 from experiment.store.backup import sqlite_uri
-from experiment.store.tokens import reissue_token
+from experiment.store.runs.tokens import reissue_token
 from tests.operations.contents import ANSWER, all_rows, files_holding
 from tests.support.crowd import Crowd, stored_ratings
 from tests.support.site import Site

@@ -14,10 +14,10 @@ import pytest
 from sqlalchemy import text
 
 from experiment.store.database import db, snapshot, writing
-from experiment.store.tokens import token_hash
+from experiment.store.runs.tokens import token_hash
 from tests.support.crowd import Caller, Crowd, stored_ratings
 from tests.support.forked_server import ForkedServer
-from tests.support.server import Server
+from tests.support.server import Server, wait_until
 from tests.support.site import Site
 
 
@@ -31,7 +31,7 @@ def test_fifty_kills_under_load_lose_nothing(database, site, server):
             time.sleep(rng.uniform(0, 0.05))
             server.kill()
             server.start()
-    assert len(crowd.completed) > 6
+        wait_until(lambda: len(crowd.completed) > 6)
     assert stored_ratings(site) == sorted(crowd.acknowledged)
     if database == "sqlite":
         assert site.sql("PRAGMA integrity_check") == [{"integrity_check": "ok"}]

@@ -9,11 +9,11 @@ import psycopg
 import pytest
 from sqlalchemy import text
 
-from experiment.store import secure_erase
 from experiment.store.database import snapshot, writing
-from experiment.store.erasure import erase
-from experiment.store.secure_erase import scrub
-from experiment.store.tokens import token_hash
+from experiment.store.runs import secure_erase
+from experiment.store.runs.erasure import erase
+from experiment.store.runs.secure_erase import scrub
+from experiment.store.runs.tokens import token_hash
 from tests.operations.contents import ANSWER, files_holding
 from tests.support.crowd import Caller, Crowd, stored_ratings
 from tests.support.forked_server import ForkedServer

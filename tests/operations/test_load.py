@@ -7,8 +7,9 @@ import urllib3
 import uvicorn
 from flask import request
 
-from experiment.store import enrolment, sounds
-from experiment.store.ratings import Rating, save_ratings
+from experiment.store.runs import enrolment
+from experiment.store.runs.responses import Rating, save_ratings
+from experiment.store.studies import sounds
 from experiment.web.gateway import Gateway
 from experiment.web.server import listen
 from tests.support.crowd import Caller, stored_ratings

@@ -40,6 +40,7 @@ def test_two_servers_start_at_once_on_an_empty_database(database, tmp_path):
 @pytest.mark.parametrize("database", ["postgresql"], indirect=True)
 def test_two_servers_behind_nginx_with_one_killed(database, site, server, tmp_path, new_page):
     proxy = tmp_path / "nginx"
+    site.add(positions=[2, 3], steps=[1, 2], consent={"text": "Our own form."})  # it is public
     with (
         ForkedServer(tmp_path / "elsewhere", "tiny") as other,
         nginx(proxy, server, other) as site.url,

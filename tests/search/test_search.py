@@ -209,7 +209,7 @@ def test_a_damaged_archive_gives_true_melodies_or_a_message(data):
 
 
 def test_importing_the_package_loads_nothing_heavy():
-    code = "import sys, experiment.measures.measures; print({'numba', 'mido'} & set(sys.modules))"
+    code = "import sys, experiment.measures.loading; print({'numba', 'mido'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
     assert all(getattr(experiment, name) for name in dir(experiment))
 

@@ -9,9 +9,10 @@ import soundfile
 from experiment.design import plan
 from experiment.design import sounds as designed
 from experiment.errors import InputError
-from experiment.store import installing, sounds
-from experiment.store.studies import delete_study, find_version
-from experiment.study_file.loading import load_upload, study_toml
+from experiment.store.studies import installing, sounds
+from experiment.store.studies.versions import delete_study, find_version
+from experiment.study_file.loading import load_upload
+from experiment.study_file.publishing import study_toml
 from tests.support.studies import tiny
 
 pytestmark = pytest.mark.usefixtures("database")

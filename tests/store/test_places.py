@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from experiment.store.people import decide_exclusion
-from experiment.store.studies import set_status
+from experiment.store.runs.people import decide_exclusion
+from experiment.store.studies.versions import set_status
 
 pytestmark = pytest.mark.usefixtures("database")
 

@@ -4,13 +4,13 @@ from itertools import combinations
 
 import pytest
 
+from experiment.design.participation.recruitment import Recruitment
 from experiment.design.plan import Plan
-from experiment.design.recruitment import Recruitment
 from experiment.design.sounds import make_sounds
 from experiment.measures.predictors import PAPER_PREDICTORS
-from experiment.study_file.built_in import FOLDER
+from experiment.study_file.built_in import BUILT_IN, FOLDER
 from experiment.study_file.checking import check_study
-from experiment.study_file.loading import BUILT_IN, load_study
+from experiment.study_file.loading import load_study
 from tests.design.studies import PAPER, cell_of, score_of
 
 PLAN = Plan(load_study("replication").study)

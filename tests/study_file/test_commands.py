@@ -8,8 +8,9 @@ import mido
 import pytest
 
 from experiment.audio.bank import SHIPPED
-from experiment.design.recruitment import Recruitment
-from experiment.study_file.loading import BUILT_IN, load_study
+from experiment.design.participation.recruitment import Recruitment
+from experiment.study_file.built_in import BUILT_IN
+from experiment.study_file.loading import load_study
 from tests.design.studies import EIGHT, ONE
 from tests.design.test_own_studies import EVERYTHING, WALTZ_MIDI
 

@@ -9,9 +9,10 @@ from experiment.design.factors import conditions_by_name
 from experiment.design.study import READER_KEYS, Study
 from experiment.design.tasks import TASKS
 from experiment.design.variations import VARIATIONS
+from experiment.study_file.built_in import BUILT_IN, EXAMPLES
 from experiment.study_file.checking import check_study
 from experiment.study_file.cutting import Cut
-from experiment.study_file.loading import BUILT_IN, EXAMPLES, load_study
+from experiment.study_file.loading import load_study
 from tests.design.studies import load
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -8,7 +8,8 @@ from experiment.music.formats.midi.writing import write_midi
 from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import Key
 from experiment.study_file.checking import check_study
-from experiment.study_file.loading import load_study, load_upload, read_published, study_toml
+from experiment.study_file.loading import load_study, load_upload, read_published
+from experiment.study_file.publishing import study_toml
 from tests.design.studies import load, plan_of, refusal, warnings_of, zipped
 from tests.study_file.test_examples import generated_tunes
 

@@ -5,7 +5,7 @@ import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from experiment.design import limits
+from experiment.design.keys import limits
 from experiment.design.plan import Plan
 from experiment.design.sounds import make_sounds
 from experiment.design.study import Study

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import urllib3
 
-from experiment.store.tokens import token_hash
+from experiment.store.runs.tokens import token_hash
 from tests.support.server import wait_until
 
 PATIENCE_SECONDS = 60

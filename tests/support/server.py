@@ -8,7 +8,6 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
 
@@ -43,7 +42,7 @@ class Server:
     def _is_ready(self):
         assert self.process.poll() is None, self.log.read_text()
         opener = build_opener(ProxyHandler({}))
-        with suppress(URLError, ConnectionError), opener.open(f"{self.url}/healthz", timeout=10):
+        with suppress(OSError), opener.open(f"{self.url}/healthz", timeout=10):
             return True
         return False
 

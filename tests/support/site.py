@@ -10,10 +10,10 @@ from sqlalchemy import select, text
 from experiment.cli.main import main
 from experiment.store.credentials import secret
 from experiment.store.database import db
-from experiment.store.installing import install
 from experiment.store.instance import opened
 from experiment.store.models import Run
-from experiment.store.tokens import token_hash
+from experiment.store.runs.tokens import token_hash
+from experiment.store.studies.installing import install
 from experiment.study_file.loading import load_study, load_upload
 from experiment.web.app import create_app
 from tests.support.studies import tiny

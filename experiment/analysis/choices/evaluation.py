@@ -18,7 +18,7 @@ from experiment.analysis.stats.jackknife import Estimate, holm
 from experiment.analysis.stats.least_squares import Floats
 from experiment.analysis.stats.sample import first_of_each
 from experiment.errors import InputError
-from experiment.measures.measures import MeasureLike, load_measures
+from experiment.measures.loading import MeasureLike, load_measures
 from experiment.words import counted
 
 if TYPE_CHECKING:

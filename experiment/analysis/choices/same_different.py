@@ -37,7 +37,7 @@ from experiment.analysis.stats.least_squares import Floats, Ints
 from experiment.analysis.stats.mixed import INTERCEPT, MixedFit
 from experiment.analysis.tables.responses import Responses
 from experiment.errors import InputError
-from experiment.measures.measures import MeasureLike
+from experiment.measures.loading import MeasureLike
 from experiment.words import counted, listed
 
 if TYPE_CHECKING:

@@ -26,7 +26,7 @@ from experiment.analysis.stats.sample import first_of_each, renumbered
 from experiment.analysis.tables.rated_pairs import RatedPair, notes_column, read_melodies
 from experiment.analysis.tables.responses import Responses
 from experiment.errors import InputError
-from experiment.measures.measures import MeasureLike
+from experiment.measures.loading import MeasureLike
 from experiment.measures.pair import Pair
 from experiment.music.melody import Melody
 from experiment.words import listed

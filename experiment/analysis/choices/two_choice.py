@@ -39,7 +39,7 @@ from experiment.analysis.stats.mixed import INTERCEPT, MixedFit
 from experiment.analysis.tables import screening
 from experiment.analysis.tables.rated_pairs import RatedPair, notes_column, numbered, read_pairs
 from experiment.analysis.tables.responses import Responses
-from experiment.measures.measures import MeasureLike
+from experiment.measures.loading import MeasureLike
 from experiment.words import listed
 
 SIDES = ("a", "b")

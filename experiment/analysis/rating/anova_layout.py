@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from experiment.analysis.ratings import Ratings
 from experiment.analysis.stats.anova import Effect, mixed_anova
 from experiment.analysis.stats.least_squares import Bools
 from experiment.analysis.stats.sample import Unavailable, first_of_each, means_by, renumbered
 from experiment.analysis.tables.rated_pairs import numbered
+from experiment.analysis.tables.ratings import Ratings
 from experiment.measures.model import Condition
 from experiment.words import counted
 

@@ -10,13 +10,13 @@ from typing import Self
 import numpy as np
 
 from experiment.analysis.factors import MOST_LEVELS, TRAINING
-from experiment.analysis.ratings import Ratings
 from experiment.analysis.stats import jackknife
 from experiment.analysis.stats.jackknife import FEWEST_STANDARDS, Clusters, Jackknife
 from experiment.analysis.stats.least_squares import Bools, Floats, Ints
 from experiment.analysis.stats.sample import Sample, Unavailable, first_of_each, renumbered
 from experiment.analysis.tables import variables
 from experiment.analysis.tables.rated_pairs import RatedPair, numbered
+from experiment.analysis.tables.ratings import Ratings
 from experiment.analysis.tables.table import Column
 from experiment.errors import InputError
 from experiment.files.rows import column_key

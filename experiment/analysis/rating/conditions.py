@@ -10,13 +10,13 @@ from experiment.analysis.rating import mixed_checks
 from experiment.analysis.rating.coding import Coded, Scope
 from experiment.analysis.rating.mixed_checks import MixedModel
 from experiment.analysis.rating.replication import Verdict, published_on, replicate
-from experiment.analysis.ratings import Ratings
 from experiment.analysis.stats import jackknife, regression
 from experiment.analysis.stats.agreement import Agreement, agreement
 from experiment.analysis.stats.jackknife import Estimate
 from experiment.analysis.stats.least_squares import Rule
 from experiment.analysis.stats.regression import Interval, Regression, Step
 from experiment.analysis.stats.sample import Sample, Unavailable, by_term, renumbered, varies
+from experiment.analysis.tables.ratings import Ratings
 from experiment.measures.model import Condition
 from experiment.words import counted, listed
 

@@ -10,10 +10,10 @@ import numpy as np
 from experiment.analysis.factors import TRAINING, Factor, factors_of
 from experiment.analysis.rating.coding import Coded, code
 from experiment.analysis.rating.hypotheses import TRANSPOSED, Design, Family, Hypothesis
-from experiment.analysis.ratings import Ratings
 from experiment.analysis.report.words import spoken
 from experiment.analysis.stats.least_squares import Bools, Floats, Ints, Sweep
 from experiment.analysis.stats.sample import Sample, Unavailable, renumbered, varies
+from experiment.analysis.tables.ratings import Ratings
 from experiment.measures.predictors import FREE_PAIR_PREDICTORS
 from experiment.words import listed
 

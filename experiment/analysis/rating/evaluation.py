@@ -17,7 +17,6 @@ from experiment.analysis.rating.coding import (
     is_column,
 )
 from experiment.analysis.rating.result import RatingResult, notes_on_ratings
-from experiment.analysis.ratings import Ratings
 from experiment.analysis.report.document import Section
 from experiment.analysis.report.words import CONDITIONS
 from experiment.analysis.results import is_in_sample
@@ -27,9 +26,10 @@ from experiment.analysis.stats.jackknife import Estimate, holm
 from experiment.analysis.stats.least_squares import Bools, Floats, Ints
 from experiment.analysis.stats.regression import Interval
 from experiment.analysis.stats.sample import means_by, renumbered, varies
+from experiment.analysis.tables.ratings import Ratings
 from experiment.errors import InputError
+from experiment.measures.loading import MeasureLike, load_measures
 from experiment.measures.measure import Measure
-from experiment.measures.measures import MeasureLike, load_measures
 from experiment.measures.model import Condition
 from experiment.measures.pair import OutOfRange
 from experiment.measures.predictors import FREE_PAIR_PREDICTORS

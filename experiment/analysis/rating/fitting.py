@@ -15,7 +15,6 @@ from experiment.analysis.rating.conditions import ConditionFit, fit_condition, h
 from experiment.analysis.rating.designs import designs_for
 from experiment.analysis.rating.hypotheses import Tests, run_tests
 from experiment.analysis.rating.result import RatingResult, notes_on_ratings
-from experiment.analysis.ratings import Ratings
 from experiment.analysis.report.document import Section
 from experiment.analysis.report.words import CONDITIONS
 from experiment.analysis.results import about_data
@@ -23,6 +22,7 @@ from experiment.analysis.stats.anova import Effect
 from experiment.analysis.stats.jackknife import holm
 from experiment.analysis.stats.least_squares import Rule
 from experiment.analysis.stats.sample import Unavailable
+from experiment.analysis.tables.ratings import Ratings
 from experiment.errors import InputError
 from experiment.measures.model import Condition, Equation, Model, make_model
 

@@ -23,7 +23,6 @@ from experiment.analysis.rating.simulation import (
     LOWEST,
     TRIAL_SD,
 )
-from experiment.analysis.ratings import Ratings
 from experiment.analysis.report.words import CONDITIONS
 from experiment.analysis.stats.jackknife import (
     FEWEST_STANDARDS,
@@ -34,6 +33,7 @@ from experiment.analysis.stats.least_squares import Floats, Ints, Rule
 from experiment.analysis.stats.power import Assumptions, Effect
 from experiment.analysis.stats.regression import separable
 from experiment.analysis.stats.sample import Unavailable
+from experiment.analysis.tables.ratings import Ratings
 from experiment.errors import InputError
 from experiment.measures.model import PUBLISHED, Condition
 from experiment.measures.predictors import CHANGE_PREDICTORS, is_predictor

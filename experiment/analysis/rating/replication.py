@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from experiment.analysis.rating.coding import Coded, code
-from experiment.analysis.ratings import Ratings
 from experiment.analysis.stats.regression import Interval, separable
 from experiment.analysis.stats.sample import Unavailable
+from experiment.analysis.tables.ratings import Ratings
 from experiment.analysis.tables.scales import PAPER_SCALE, Scale
 from experiment.measures.model import PUBLISHED, Condition
 from experiment.words import listed

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from experiment.analysis.ratings import Ratings
 from experiment.analysis.results import Result
+from experiment.analysis.tables.ratings import Ratings
 from experiment.analysis.tables.scales import PAPER_SCALE
 from experiment.words import counted
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from experiment.analysis.factors import study_of
-from experiment.analysis.ratings import Ratings
 from experiment.analysis.report.document import Block, Paragraph, Section, Staves, Table
 from experiment.analysis.report.words import bounded, fixed, span
 from experiment.analysis.tables.participants import Participants, Spread
+from experiment.analysis.tables.ratings import Ratings
 from experiment.analysis.tables.responses import Responses
-from experiment.design.quality import FLAGS
+from experiment.design.participation.quality import FLAGS
 from experiment.errors import InputError
 from experiment.music.formats.note_names import format_melody
 from experiment.music.melody import Melody

@@ -12,8 +12,8 @@ from experiment.analysis.stats.least_squares import Bools, Floats, Ints
 from experiment.analysis.stats.sample import first_of_each, means_by, renumbered
 from experiment.analysis.tables import cells, screening
 from experiment.analysis.tables.table import Table
-from experiment.design.quality import FAST_MS, FLAGS, Exclusion, Flag, QualityMetrics
-from experiment.design.questions import MOST_YEARS
+from experiment.design.participation.quality import FAST_MS, FLAGS, Exclusion, Flag, QualityMetrics
+from experiment.design.participation.questions import MOST_YEARS
 
 PERSON_COLUMNS = ("age", "gender", "music_training", "headphones_passed")
 YEARS = ("age", "music_training")

@@ -34,7 +34,7 @@ from experiment.analysis.tables.rated_pairs import (
     read_pairs,
 )
 from experiment.analysis.tables.table import Column, Table, read_table
-from experiment.design.quality import Exclusion
+from experiment.design.participation.quality import Exclusion
 from experiment.errors import InputError
 from experiment.files.rows import column_key, read_rows
 from experiment.words import counted, listed

@@ -13,7 +13,7 @@ from experiment.analysis.stats.sample import first_of_each
 from experiment.analysis.tables import cells
 from experiment.analysis.tables.layouts import Layout
 from experiment.analysis.tables.table import Column, Table
-from experiment.design.quality import FLAGS
+from experiment.design.participation.quality import FLAGS
 from experiment.errors import InputError
 from experiment.files.rows import cell_text, column_key
 from experiment.music.reading import is_melody_file, load_melody

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from experiment.design import limits
 from experiment.design.columns import Column, Kind
 from experiment.design.factors.factor import Factor
+from experiment.design.keys import limits
 from experiment.design.keys.fields import DISTINCT, PIANO, BankName, ClickPattern, Line
 from experiment.design.materials.items import Item
 from experiment.design.stimulus import Level

@@ -4,8 +4,15 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-from experiment.design.keys.fields import KeyName, Labels, Line, Notes, Positions, Semitones
-from experiment.design.section import Section
+from experiment.design.keys.fields import (
+    KeyName,
+    Labels,
+    Line,
+    Notes,
+    Positions,
+    Section,
+    Semitones,
+)
 
 _LABELS = "Your own columns for the tables, like { familiar = true }."
 _ESTIMATED = "Whether `key` was estimated from the notes, and not stated."

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
-from experiment.design import limits
+from experiment.design.keys import limits
 from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import Key
 from experiment.music.melody import Melody
@@ -120,3 +120,9 @@ Positions = Annotated[tuple[Position, ...], _SOME, _ONE_OR_MORE, DISTINCT, _SORT
 Steps = Annotated[tuple[Step, ...], _SOME, _ONE_OR_MORE, DISTINCT, _SORTED]
 Transpositions = Annotated[tuple[Semitones, ...], _SOME, _ONE_OR_MORE, DISTINCT]
 Set = Annotated[tuple[Semitones, ...], Field(min_length=1, max_length=limits.STANDARDS)]
+
+
+class Section(BaseModel):
+    """A table of a study file. It cannot be changed, and refuses keys that it does not know."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)

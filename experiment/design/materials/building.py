@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from experiment.design import limits
 from experiment.design.columns import KEY, STIMULUS, Column
 from experiment.design.factors import FACTORS, conditions_by_name
 from experiment.design.factors.counterbalancing import block_orders
+from experiment.design.keys import limits
 from experiment.design.materials.items import Item, Tune, transposition_name
 from experiment.design.materials.labels import label_columns, labels_of
 from experiment.design.materials.sources import Sources

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Self
 from pydantic import Field, model_validator
 
 from experiment.design.columns import RATING, SCALE_COLUMNS, Column
+from experiment.design.keys.fields import Section
 from experiment.design.materials.items import Item
-from experiment.design.section import Section
 from experiment.design.stimulus import Choice, Row
 from experiment.design.tasks.pairs import PairTask
 

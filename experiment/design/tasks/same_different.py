@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from experiment.design.columns import Column
+from experiment.design.keys.fields import Section
 from experiment.design.materials.items import Item, Tune, shape, transposition_name
 from experiment.design.materials.sources import Sources
 from experiment.design.materials.unrelated import unrelated_to
 from experiment.design.sampling import draw_in_turn
-from experiment.design.section import Section
 from experiment.design.stimulus import Choice, Row, Value
 from experiment.design.tasks.pairs import PairTask
 from experiment.music.melody import Melody

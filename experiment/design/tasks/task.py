@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from experiment.design.columns import Column
 from experiment.design.materials.items import Item, Tune
 from experiment.design.materials.sources import Sources
+from experiment.design.participation.wording import fill
 from experiment.design.stimulus import Choice, Row, Value
-from experiment.design.wording import fill
 
 if TYPE_CHECKING:
     from experiment.design.study import Study

@@ -10,10 +10,9 @@ from typing import ClassVar, NamedTuple
 
 from pydantic import Field
 
-from experiment.design import limits
-from experiment.design.keys.fields import Positions
+from experiment.design.keys import limits
+from experiment.design.keys.fields import Positions, Section
 from experiment.design.sampling import pick, shuffled
-from experiment.design.section import Section
 from experiment.music.melody import Melody
 
 CANDIDATES = 8  # looked at for each variant of a sample

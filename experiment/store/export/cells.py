@@ -6,10 +6,10 @@ from collections.abc import Container, Iterable
 from functools import lru_cache
 from urllib.parse import parse_qs, urlsplit
 
-from experiment.design.questions import Answer
-from experiment.design.recruitment import Recruitment
+from experiment.design.participation.questions import Answer
+from experiment.design.participation.recruitment import Recruitment
 from experiment.files.csv_writing import as_text
-from experiment.store.changes import REMOVED
+from experiment.store.studies.changes import REMOVED
 
 SHORTEST_SECRET = 4  # a shorter code cannot be told from ordinary text
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from experiment.audio.headphones import TESTS
 from experiment.design.columns import PERSON_COLUMNS, RUN_COLUMNS, Column, Kind, table_columns
+from experiment.design.participation.quality import FAST_MS, FLAGS
+from experiment.design.participation.questions import Question
 from experiment.design.plan import Plan
-from experiment.design.quality import FAST_MS, FLAGS
-from experiment.design.questions import Question
 
 GROUP = Column("group", "The participant's group, which follows from their answers.", "text")
 NOTE = Column("exclusion_note", "The experimenter's reason for excluding or keeping them.", "text")

@@ -17,7 +17,7 @@ from experiment.store.export.disk import Content
 from experiment.store.export.ratings_table import write_ratings
 from experiment.store.export.selection import Selection
 from experiment.store.models import Version
-from experiment.store.sounds import banks_of
+from experiment.store.studies.sounds import banks_of
 from experiment.study_file.provenance import study_note
 from experiment.study_file.publishing import STUDY_FILE, published_files
 from experiment.version import __version__

@@ -16,9 +16,9 @@ from sqlalchemy import select
 
 from experiment.errors import InputError
 from experiment.store.database import db
-from experiment.store.erasure import erasures_in, participant_mark
 from experiment.store.export.kinds import PARTICIPANTS_IN_DATASET, RATINGS_IN_DATASET
 from experiment.store.models import Run
+from experiment.store.runs.erasure import erasures_in, participant_mark
 from experiment.words import counted
 
 

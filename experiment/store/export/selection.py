@@ -12,8 +12,8 @@ from experiment.store.database import db
 from experiment.store.export.cells import Redactor
 from experiment.store.export.columns import answer_headers, layout_of
 from experiment.store.models import ConsentForm, Run, Sound, Source, Version, Wording
-from experiment.store.quality_metrics import is_excluded, metrics_of
-from experiment.store.studies import plan_of, require_version
+from experiment.store.runs.quality_metrics import is_excluded, metrics_of
+from experiment.store.studies.versions import plan_of, require_version
 
 
 class StoredStimulus(NamedTuple):

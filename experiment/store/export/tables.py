@@ -8,7 +8,7 @@ from experiment.files.csv_writing import as_text, write_csv
 from experiment.store.export.cells import answer_cell, iso_time, label_cell
 from experiment.store.export.selection import Selection, StoredStimulus
 from experiment.store.models import Run
-from experiment.store.quality_metrics import excluded_reason, is_excluded
+from experiment.store.runs.quality_metrics import excluded_reason, is_excluded
 
 Cells = dict[str, Any]
 

@@ -7,10 +7,10 @@ import tomllib
 
 from flask import Response, abort, render_template, request
 
-from experiment.design import limits
-from experiment.store.studies import current_versions
+from experiment.design.keys import limits
+from experiment.store.studies.versions import current_versions
 from experiment.study_file.built_in import BUILT_IN, EXAMPLES, SHIPPED, example_text
-from experiment.study_file.checking import HIGH_VIF
+from experiment.study_file.collinearity import HIGH_VIF
 from experiment.study_file.publishing import short_toml
 from experiment.web.dashboard.drafts import check_draft, mix_stimulus
 from experiment.web.dashboard.listing import families

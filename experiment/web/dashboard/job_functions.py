@@ -43,7 +43,7 @@ class StoredAnswers(NamedTuple):
 
     def read(self) -> "Responses":
         """Read them from a dataset, so that results equal those from a downloaded one."""
-        from experiment.analysis.ratings import read_responses
+        from experiment.analysis.tables.ratings import read_responses
 
         self.export(dataset := Path("dataset"))
         return read_responses(dataset, name=f"Version {self.version} of {self.study}")
@@ -79,7 +79,7 @@ def fit_answers(answers: Answers, predictors: list[str]) -> tuple[str, str | Non
 def evaluate_model(answers: Answers, model_file: str) -> str:
     """Score a model, given as its file's text, against the answers, and return the report."""
     from experiment.analysis.tasks import evaluate
-    from experiment.measures.measures import model_from_json
+    from experiment.measures.loading import model_from_json
 
     model = model_from_json(model_file.encode())
     return evaluate(answers.read(), [model]).report()

@@ -10,9 +10,9 @@ from flask.typing import ResponseReturnValue
 
 from experiment.errors import InputError
 from experiment.store.models import Source, Version
-from experiment.store.places import why_not_admitting
-from experiment.store.progress import Tally, tallies
-from experiment.store.studies import all_versions, plan_of
+from experiment.store.runs.places import why_not_admitting
+from experiment.store.runs.progress import Tally, tallies
+from experiment.store.studies.versions import all_versions, plan_of
 from experiment.web.dashboard.listing import Page, page_of
 from experiment.web.security import is_public
 from experiment.web.sign_in import guard

@@ -11,18 +11,18 @@ from sqlalchemy import select
 from experiment.audio.headphones import TESTS
 from experiment.errors import InputError
 from experiment.store.database import db
-from experiment.store.erasure import erase
 from experiment.store.models import Run
-from experiment.store.people import (
+from experiment.store.runs.erasure import erase
+from experiment.store.runs.people import (
     MAX_REASON_LENGTH,
     decide_exclusion,
     known_as,
     require_participant,
     trials_of,
 )
-from experiment.store.progress import Progress, standings
-from experiment.store.studies import plan_of
-from experiment.store.tokens import reissue_token
+from experiment.store.runs.progress import Progress, standings
+from experiment.store.runs.tokens import reissue_token
+from experiment.store.studies.versions import plan_of
 from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint, typed
 from experiment.web.jobs import clear_leftovers
 

@@ -8,8 +8,8 @@ from flask import Response, request
 from experiment.errors import InputError
 from experiment.measures.predictors import PREDICTORS
 from experiment.store.models import Source, Version
-from experiment.store.progress import tallies
-from experiment.store.studies import all_versions, current_versions, plan_of
+from experiment.store.runs.progress import tallies
+from experiment.store.studies.versions import all_versions, current_versions, plan_of
 from experiment.web.dashboard.exports import stored_answers
 from experiment.web.dashboard.job_functions import (
     Answers,

@@ -2,8 +2,8 @@
 
 from flask import Response, abort, request
 
-from experiment.store.sounds import sound_index
-from experiment.store.studies import plan_of
+from experiment.store.studies.sounds import sound_index
+from experiment.store.studies.versions import plan_of
 from experiment.study_file.provenance import study_note
 from experiment.web.dashboard.listing import described_columns, families, staff
 from experiment.web.dashboard.pages import Scope, asked_page, new_blueprint

@@ -7,13 +7,13 @@ from flask import Response, abort, flash, redirect, render_template, request, ur
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf
 
-from experiment.design.recruitment import LINK_QUERIES
+from experiment.design.participation.recruitment import LINK_QUERIES
 from experiment.errors import InputError
 from experiment.store.credentials import secret
 from experiment.store.models import StudyStatus
-from experiment.store.places import PLACE_HELD_SECONDS
-from experiment.store.progress import Progress, tallies
-from experiment.store.studies import (
+from experiment.store.runs.places import PLACE_HELD_SECONDS
+from experiment.store.runs.progress import Progress, tallies
+from experiment.store.studies.versions import (
     all_versions,
     current_versions,
     delete_study,

@@ -9,13 +9,13 @@ from flask import flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from experiment.design import limits
+from experiment.design.keys import limits
 from experiment.errors import InputError
-from experiment.store.changes import Preview
-from experiment.store.installing import install, preview_install
-from experiment.store.sounds import banks_of
-from experiment.store.studies import all_versions
-from experiment.study_file.checking import HIGH_VIF
+from experiment.store.studies.changes import Preview
+from experiment.store.studies.installing import install, preview_install
+from experiment.store.studies.sounds import banks_of
+from experiment.store.studies.versions import all_versions
+from experiment.study_file.collinearity import HIGH_VIF
 from experiment.study_file.loading import StudyFile
 from experiment.study_file.publishing import bank_files
 from experiment.web.dashboard.drafts import check_upload

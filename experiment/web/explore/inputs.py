@@ -8,8 +8,8 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import BaseModel, Field, field_validator
 
 from experiment.errors import InputError
+from experiment.measures.loading import load_measure, model_from_json
 from experiment.measures.measure import Measure
-from experiment.measures.measures import load_measure, model_from_json
 from experiment.measures.table import MEASURES, RECOMMENDED
 from experiment.music.formats.note_names import parse_melody
 from experiment.music.key import Key

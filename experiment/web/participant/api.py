@@ -10,13 +10,14 @@ from typing import Any
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
-from experiment.store import enrolment, runs, screening, tokens
 from experiment.store.credentials import is_secret
-from experiment.store.erasure import erase
 from experiment.store.models import Version
-from experiment.store.ratings import Rating, save_rating
-from experiment.store.refusal import Reason, Refused
-from experiment.store.studies import find_version
+from experiment.store.runs import enrolment, screening, tokens
+from experiment.store.runs import stages
+from experiment.store.runs.erasure import erase
+from experiment.store.runs.refusal import Reason, Refused
+from experiment.store.runs.responses import Rating, save_rating
+from experiment.store.studies.versions import find_version
 from experiment.web.participant import messages
 from experiment.web.participant.state import state_of
 from experiment.web.security import is_public
@@ -119,7 +120,7 @@ def withdraw() -> Json:
 def answer() -> Json:
     """Save the answers to the questionnaire."""
     token, message = _token(), messages.Answers.received()
-    with runs.changing(token) as run:
+    with stages.changing(token) as run:
         screening.save_answers(run, message.answers)
     return state_of(run)
 
@@ -128,7 +129,7 @@ def answer() -> Json:
 def describe_device() -> Json:
     """Save what the page knows of the browser and its sound output."""
     token, device = _token(), messages.Device.received()
-    with runs.changing(token) as run:
+    with stages.changing(token) as run:
         run.browser, run.sample_rate = device.browser, device.sample_rate
         run.output_latency_ms = device.output_latency_ms
     return {"saved": True}
@@ -138,7 +139,7 @@ def describe_device() -> Json:
 def answer_headphone_test() -> Json:
     """Save the answers so far in a headphone test."""
     token, message = _token(), messages.HeadphoneAnswers.received()
-    with runs.changing(token) as run:
+    with stages.changing(token) as run:
         screening.save_headphone_answers(run, message.test, message.attempt, list(message.answers))
     return state_of(run)
 
@@ -147,8 +148,8 @@ def answer_headphone_test() -> Json:
 def start() -> Json:
     """Assign the run, and give it its trials."""
     token, message = _token(), messages.Start.received()
-    with runs.changing(token) as run:
-        runs.start(run, message.assignment)
+    with stages.changing(token) as run:
+        stages.start(run, message.assignment)
     return state_of(run)
 
 
@@ -156,7 +157,7 @@ def start() -> Json:
 def note_training() -> Json:
     """Save how many of the training sounds have been heard."""
     token, message = _token(), messages.Training.received()
-    with runs.changing(token) as run:
+    with stages.changing(token) as run:
         run.trained = max(run.trained, min(message.heard, len(run.training)))
     return {"saved": True}
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 from flask import request
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from experiment.design.questions import Answer
-from experiment.design.recruitment import Via
+from experiment.design.participation.questions import Answer
+from experiment.design.participation.recruitment import Via
 from experiment.store.models import Source
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]

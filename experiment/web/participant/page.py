@@ -4,13 +4,13 @@ import re
 
 from flask import Blueprint, Response, abort, render_template, request
 
-from experiment.design.questions import MAX_ANSWER_LENGTH
-from experiment.design.wording import fill, writing_direction
+from experiment.design.participation.questions import MAX_ANSWER_LENGTH
+from experiment.design.participation.wording import fill, writing_direction
 from experiment.folders import STATIC
-from experiment.store.places import why_not_admitting
-from experiment.store.sounds import Format, audio_file, playable
-from experiment.store.studies import find_version, plan_of
-from experiment.store.tokens import find_run
+from experiment.store.runs.places import why_not_admitting
+from experiment.store.runs.tokens import find_run
+from experiment.store.studies.sounds import Format, audio_file, playable
+from experiment.store.studies.versions import find_version, plan_of
 from experiment.web.security import is_public
 
 blueprint = Blueprint("participant", __name__)

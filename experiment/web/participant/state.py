@@ -5,14 +5,14 @@ from typing import Any
 from sqlalchemy import select
 
 from experiment.audio.headphones import SOUNDS
-from experiment.design.recruitment import Exit
+from experiment.design.participation.recruitment import Exit
 from experiment.store.database import db
 from experiment.store.models import Run, Sound, Trial
-from experiment.store.places import why_turned_away
-from experiment.store.runs import stage_of
-from experiment.store.screening import Attempt, next_attempt
-from experiment.store.sounds import playable
-from experiment.store.studies import plan_of, require_version
+from experiment.store.runs.places import why_turned_away
+from experiment.store.runs.screening import Attempt, next_attempt
+from experiment.store.runs.stages import stage_of
+from experiment.store.studies.sounds import playable
+from experiment.store.studies.versions import plan_of, require_version
 
 
 def state_of(run: Run) -> dict[str, Any]:

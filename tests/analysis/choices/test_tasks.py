@@ -13,7 +13,7 @@ from experiment.analysis.maps import ratings_map
 from experiment.analysis.r_script import r_script
 from experiment.errors import InputError
 from experiment.study_file.loading import load_study
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 from tests.analysis.choices import studies
 from tests.analysis.mixed import designs
 

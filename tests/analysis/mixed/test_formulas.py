@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import experiment
 from experiment.errors import InputError
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 from tests.analysis.mixed import designs
 
 DATA = Path(__file__).with_name("data")

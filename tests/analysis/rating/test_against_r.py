@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 
 R = tables.r_results()
 

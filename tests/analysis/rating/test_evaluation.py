@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from experiment.analysis.ratings import read_ratings
+from experiment.analysis.tables.ratings import read_ratings
 from experiment.analysis.tasks import evaluate, fit
 from experiment.measures.model import PUBLISHED
 from experiment.measures.table import MEASURES
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 
 STANDARD = "G4 F4 G4 A4 F4 E4 D4 C4"
 # Note 4 up by 1, 2 and 3 steps. Equation 2 falls evenly, so it is scaled to 1, 0.5 and 0.

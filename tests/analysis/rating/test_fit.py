@@ -10,7 +10,7 @@ import pytest
 import experiment
 from experiment.music.formats.midi.writing import write_midi
 from experiment.music.formats.note_names import parse_melody
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 
 PAPER_PAIR = "G4 F4 G4 A4 F4 E4 D4 C4", "G4 F4 G4 A4 C4 E4 D4 C4"
 

@@ -5,12 +5,13 @@ from statistics import fmean
 import numpy as np
 import pytest
 
-from experiment.analysis.ratings import read_ratings
+from experiment.analysis.tables.ratings import read_ratings
 from experiment.analysis.tasks import fit
 from experiment.study_file.loading import load_study
 from experiment.study_file.preregistration import preregistration
 from experiment.study_file.publishing import study_toml
-from tests.analysis import tables, worlds
+from tests.analysis import sample_tables as tables
+from tests.analysis import worlds
 
 
 def by_name(result):

@@ -19,7 +19,7 @@ from experiment.analysis.stats.regression import (
 )
 from experiment.analysis.stats.sample import Sample
 from experiment.measures.model import PUBLISHED
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 
 X = np.array([[item[name] for name in tables.FIVE] for item in tables.items()], float)
 SLOPES = np.array([tables.PAPER.get(name, 0) for name in tables.FIVE])

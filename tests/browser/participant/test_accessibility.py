@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from experiment.design.wording import WORDING
+from experiment.design.participation.wording import WORDING
 from tests.browser.person import BUTTON, UNLOCKED
 from tests.support.browsers import axe_violations
 

@@ -6,8 +6,8 @@ import pytest
 import segno
 from playwright.sync_api import expect
 
-from experiment.store.studies import set_status
-from experiment.store.tokens import reissue_token
+from experiment.store.runs.tokens import reissue_token
+from experiment.store.studies.versions import set_status
 from tests.support.server import wait_until
 
 PROLIFIC = "?PROLIFIC_PID=5f3a9c"

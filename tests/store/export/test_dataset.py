@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from experiment.audio.bank import SHIPPED
-from experiment.store.installing import install
+from experiment.store.studies.installing import install
 from experiment.study_file.loading import load_study, load_upload
 from tests.store.export.reading import files_of, rows_of, table
 from tests.support.studies import tiny

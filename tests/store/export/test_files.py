@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from experiment.store.erasure import erase
 from experiment.store.export import disk, exporting, ratings_table
+from experiment.store.runs.erasure import erase
 from tests.store.export.reading import files_of, table
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from experiment.design.recruitment import Recruitment
+from experiment.design.participation.recruitment import Recruitment
 from experiment.store.credentials import secret
 from experiment.store.export.cells import Redactor, text_cell
 from tests.store.export.reading import files_of, rows_of, table

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from experiment.audio.bank import SHIPPED
-from experiment.store.installing import install
+from experiment.store.studies.installing import install
 from experiment.study_file.built_in import SHIPPED as STUDIES
 from experiment.study_file.built_in import example_text
 from experiment.study_file.loading import load_upload

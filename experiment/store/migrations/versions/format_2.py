@@ -16,7 +16,7 @@ from experiment.design.plan import Plan
 from experiment.design.sounds import make_sounds
 from experiment.design.study import Study, from_format_1
 from experiment.errors import InputError
-from experiment.store.installing import design_hash
+from experiment.store.studies.installing import design_hash
 
 revision = "2"
 down_revision = "1"

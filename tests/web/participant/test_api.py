@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from experiment.audio.headphones import SOUNDS
-from experiment.store import tokens
-from experiment.store.studies import set_status
+from experiment.store.runs import tokens
+from experiment.store.studies.versions import set_status
 
 pytestmark = pytest.mark.usefixtures("database")
 

@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from experiment.design.questions import Answer, Question
-from experiment.design.section import Section
+from experiment.design.keys.fields import Section
+from experiment.design.participation.questions import Answer, Question
 from experiment.words import listed
 
 Via = Literal["link", "lab", "prolific", "sona"]

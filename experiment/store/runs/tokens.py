@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from experiment.store.database import db, writing
 from experiment.store.models import ErasedRun, Run, SupersededToken
-from experiment.store.refusal import Refused
+from experiment.store.runs.refusal import Refused
 
 
 def token_hash(token: str) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from sqlalchemy import ColumnElement, and_, func, select
 
-from experiment.design.quality import FAST_MS, QualityMetrics
+from experiment.design.participation.quality import FAST_MS, QualityMetrics
 from experiment.store.database import db
 from experiment.store.models import Run, Sound, Trial
 

@@ -7,12 +7,12 @@ from random import Random
 import openpyxl
 import pytest
 
-from experiment.analysis.ratings import read_ratings
 from experiment.analysis.tables import datasets as files
 from experiment.analysis.tables import table as table_module
+from experiment.analysis.tables.ratings import read_ratings
 from experiment.analysis.tables.table import NeedsSetting
 from experiment.errors import InputError
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 
 
 def heard(path, **options):

@@ -9,10 +9,10 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, insert, select
 
 from experiment.store.database import db, writing
-from experiment.store.enrolment import runs_with_id
 from experiment.store.models import ErasedRun, Erasure, Run, SupersededToken, Trial
-from experiment.store.secure_erase import scrub_if_due
-from experiment.store.tokens import token_hash
+from experiment.store.runs.enrolment import runs_with_id
+from experiment.store.runs.secure_erase import scrub_if_due
+from experiment.store.runs.tokens import token_hash
 
 
 def erase(participant: str) -> None:

@@ -14,10 +14,10 @@ from sqlalchemy import Connection, Executable, and_, bindparam, or_, select, upd
 from experiment.store.database import db, writing
 from experiment.store.group_commit import together
 from experiment.store.models import Run, Sound, Trial, Version
-from experiment.store.quality_metrics import apply_rules
-from experiment.store.refusal import Refused
-from experiment.store.studies import once_per_version
-from experiment.store.tokens import replaced, token_hash, why_no_run
+from experiment.store.runs.quality_metrics import apply_rules
+from experiment.store.runs.refusal import Refused
+from experiment.store.runs.tokens import replaced, token_hash, why_no_run
+from experiment.store.studies.versions import once_per_version
 
 Columns = dict[str, Any]
 

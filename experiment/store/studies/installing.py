@@ -8,17 +8,17 @@ from typing import Any
 from sqlalchemy import delete, insert, select
 
 from experiment.design import sounds as designed
-from experiment.design.participation import Participation
+from experiment.design.participation.settings import Participation
 from experiment.design.plan import Plan
 from experiment.design.study import Study
-from experiment.store.changes import Change, Preview, describe, with_stored_secrets
 from experiment.store.database import db, writing
-from experiment.store.enrolment import asked_texts
 from experiment.store.models import Bank, ConsentForm, Listing, Run, Sound, Version
-from experiment.store.places import count_runs
-from experiment.store.quality_metrics import apply_rules
-from experiment.store.sounds import sound_rows, still_plays
-from experiment.store.studies import find_version, require_version
+from experiment.store.runs.enrolment import asked_texts
+from experiment.store.runs.places import count_runs
+from experiment.store.runs.quality_metrics import apply_rules
+from experiment.store.studies.changes import Change, Preview, describe, with_stored_secrets
+from experiment.store.studies.sounds import sound_rows, still_plays
+from experiment.store.studies.versions import find_version, require_version
 from experiment.study_file.loading import StudyFile
 from experiment.version import __version__
 from experiment.words import listed

@@ -6,13 +6,13 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, and_, func, select
 
-from experiment.design.quality import FLAGS
+from experiment.design.participation.quality import FLAGS
 from experiment.store.database import db
 from experiment.store.models import Ending, Run, Source, Version
-from experiment.store.places import counts_as_completer, under_way
-from experiment.store.quality_metrics import excluded_reason, is_excluded, metrics_of
-from experiment.store.runs import Stage, stage_of
-from experiment.store.studies import plan_of
+from experiment.store.runs.places import counts_as_completer, under_way
+from experiment.store.runs.quality_metrics import excluded_reason, is_excluded, metrics_of
+from experiment.store.runs.stages import Stage, stage_of
+from experiment.store.studies.versions import plan_of
 
 Status = Literal["active", "dropped"] | Ending
 

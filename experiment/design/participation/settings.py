@@ -7,13 +7,17 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
-from experiment.design.keys.fields import shaped
-from experiment.design.quality import Exclusion
-from experiment.design.questionnaires import Questionnaire, ScoreColumn
-from experiment.design.questions import Answer, Background, Question, background_question
-from experiment.design.recruitment import Recruitment
-from experiment.design.section import Section
-from experiment.design.wording import (
+from experiment.design.keys.fields import Section, shaped
+from experiment.design.participation.quality import Exclusion
+from experiment.design.participation.questionnaires import Questionnaire, ScoreColumn
+from experiment.design.participation.questions import (
+    Answer,
+    Background,
+    Question,
+    background_question,
+)
+from experiment.design.participation.recruitment import Recruitment
+from experiment.design.participation.wording import (
     WORDING,
     built_in_texts,
     check_replacements,

@@ -10,16 +10,16 @@ from typing import Literal
 
 from sqlalchemy import Integer, Text, case, cast, func, insert, select
 
-from experiment.design.balance import Peers, choose_assignment, idle_weight
+from experiment.design.factors.balance import Peers, choose_assignment, idle_weight
 from experiment.design.stimulus import Assignment
 from experiment.store.database import db, writing
 from experiment.store.models import Ending, Run, Trial, Version
-from experiment.store.places import holds_a_place, under_way, why_turned_away
-from experiment.store.refusal import Refused
-from experiment.store.screening import next_attempt
-from experiment.store.sounds import sound_index
-from experiment.store.studies import plan_of
-from experiment.store.tokens import replaced, require_run
+from experiment.store.runs.places import holds_a_place, under_way, why_turned_away
+from experiment.store.runs.refusal import Refused
+from experiment.store.runs.screening import next_attempt
+from experiment.store.runs.tokens import replaced, require_run
+from experiment.store.studies.sounds import sound_index
+from experiment.store.studies.versions import plan_of
 
 ALIKE_SECONDS = 10  # runs that were last seen so close together count as equally idle
 # Clocks differ, so a response may come early by this share of the run's whole listening time.

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from experiment.analysis.ratings import read_ratings, read_responses
+from experiment.analysis.tables.ratings import read_ratings, read_responses
 from experiment.analysis.tables.variables import variable
 from experiment.errors import InputError
 

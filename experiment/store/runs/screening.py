@@ -8,11 +8,11 @@ from random import Random
 from typing import NamedTuple
 
 from experiment.audio.headphones import SOUNDS, HeadphoneTest, installed_test
-from experiment.design.questions import Answer
+from experiment.design.participation.questions import Answer
 from experiment.store.models import Run, ScreenedOutBy
-from experiment.store.places import group_is_full
-from experiment.store.refusal import Refused
-from experiment.store.sounds import sound_index
+from experiment.store.runs.places import group_is_full
+from experiment.store.runs.refusal import Refused
+from experiment.store.studies.sounds import sound_index
 
 
 class Attempt(NamedTuple):

@@ -20,7 +20,7 @@ from experiment.files.writing import atomic_write
 from experiment.store.database import db
 from experiment.store.instance import instance_folder
 from experiment.store.models import Bank, Sound, Version
-from experiment.store.studies import once_per_version
+from experiment.store.studies.versions import once_per_version
 from experiment.version import __version__
 
 Format = Literal["flac", "wav"]

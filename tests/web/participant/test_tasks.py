@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from experiment.store.studies import find_version, plan_of
+from experiment.store.studies.versions import find_version, plan_of
 from tests.support.studies import TASKS
 
 

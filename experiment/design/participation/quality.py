@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from experiment.design.section import Section
+from experiment.design.keys.fields import Section
 
 Flag = Literal[
     "failed_checks", "one_rating", "fast_answers", "failed_headphones", "unfinished", "too_fast"

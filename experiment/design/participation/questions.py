@@ -4,8 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from experiment.design.keys.fields import shaped
-from experiment.design.section import Section
+from experiment.design.keys.fields import Section, shaped
 
 MAX_ANSWER_LENGTH = 2000
 MOST_YEARS = 120  # of age or training

@@ -2,10 +2,10 @@
 
 import pytest
 
-from experiment.analysis.ratings import read_ratings
-from experiment.design.quality import FLAGS
+from experiment.analysis.tables.ratings import read_ratings
+from experiment.design.participation.quality import FLAGS
 from experiment.errors import InputError
-from tests.analysis import tables
+from tests.analysis import sample_tables as tables
 
 RUN = {"completed": "true", "excluded_reason": "", "trial_type": "main", "response_ms": 900}
 

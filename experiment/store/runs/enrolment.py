@@ -9,14 +9,14 @@ from random import Random, SystemRandom
 
 from sqlalchemy import func, select
 
-from experiment.design.recruitment import Via
+from experiment.design.participation.recruitment import Via
 from experiment.design.study import Study
 from experiment.store.database import db, writing
 from experiment.store.models import ConsentForm, Run, Source, Version, Wording
-from experiment.store.places import count_runs, participants_of, why_not_admitting
-from experiment.store.refusal import Refused
-from experiment.store.studies import find_version
-from experiment.store.tokens import find_run, token_hash, why_no_run
+from experiment.store.runs.places import count_runs, participants_of, why_not_admitting
+from experiment.store.runs.refusal import Refused
+from experiment.store.runs.tokens import find_run, token_hash, why_no_run
+from experiment.store.studies.versions import find_version
 
 ENROLMENTS_A_MINUTE = 3000  # for each study
 

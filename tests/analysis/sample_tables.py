@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from random import Random
 
-from experiment.analysis.ratings import read_ratings
+from experiment.analysis.tables.ratings import read_ratings
 from experiment.analysis.tasks import fit
 
 DATA = Path(__file__).with_name("data")

@@ -7,9 +7,8 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from experiment.design.keys.fields import shaped
-from experiment.design.questions import Answer, Line, Question
-from experiment.design.section import Section
+from experiment.design.keys.fields import Section, shaped
+from experiment.design.participation.questions import Answer, Line, Question
 from experiment.words import listed
 
 MAX_ITEMS = 200  # in one questionnaire

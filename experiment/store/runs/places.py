@@ -4,11 +4,11 @@ import time
 
 from sqlalchemy import ColumnElement, and_, func, or_, select
 
-from experiment.design.recruitment import Recruitment
+from experiment.design.participation.recruitment import Recruitment
 from experiment.store.database import db
 from experiment.store.models import Run, Version
-from experiment.store.refusal import NotAdmitting
-from experiment.store.studies import require_version
+from experiment.store.runs.refusal import NotAdmitting
+from experiment.store.studies.versions import require_version
 
 PLACE_HELD_SECONDS = 30 * 60  # how long an idle run keeps its place
 

@@ -8,12 +8,12 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import and_, select
 
-from experiment.design.recruitment import SECRETS
+from experiment.design.participation.recruitment import SECRETS
 from experiment.design.study import Study
 from experiment.store.database import db
 from experiment.store.models import Run, Version
-from experiment.store.places import completers, count_runs, is_full, participants_of, under_way
-from experiment.store.quality_metrics import metrics_of
+from experiment.store.runs.places import completers, count_runs, is_full, participants_of, under_way
+from experiment.store.runs.quality_metrics import metrics_of
 from experiment.words import counted, listed
 
 Change = Literal["added", "none", "wording", "replaced", "new_version", "earlier_version", "kept"]

@@ -1,0 +1,1 @@
+"""What concerns a study's participants: consent, questions, wording and recruiting."""

@@ -1,0 +1,1 @@
+"""One participant's run, from consent to the last answer or its erasure."""

@@ -1,0 +1,1 @@
+"""The stored studies: their versions and sounds, and installing a new one."""
