@@ -3,6 +3,8 @@ import os
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+from hypothesis.internal import constants_ast
+from hypothesis.internal.conjecture import providers
 
 from experiment.cli.main import main
 
@@ -10,6 +12,9 @@ pytest_plugins = ["tests.support.fixtures", "tests.support.browsers"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+# Hypothesis also draws literals from whichever of our modules a worker happens to have imported,
+# so its examples would differ from run to run in spite of the seed.
+providers._get_local_constants = constants_ast.Constants
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,8 +12,7 @@ from flask.typing import ResponseReturnValue
 
 from experiment.store.credentials import is_secret
 from experiment.store.models import Version
-from experiment.store.runs import enrolment, screening, tokens
-from experiment.store.runs import stages
+from experiment.store.runs import enrolment, screening, stages, tokens
 from experiment.store.runs.erasure import erase
 from experiment.store.runs.refusal import Reason, Refused
 from experiment.store.runs.responses import Rating, save_rating
