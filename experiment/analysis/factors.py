@@ -16,6 +16,7 @@ from experiment.design.study import Study
 from experiment.words import listed
 
 MOST_LEVELS = 12
+MOST_CROSSED = 6  # planned factors whose interactions are tested
 MOST_UNNAMED = 8  # columns that are explored when no study file says which matter
 TRAINING = "music_training"
 GROUP = "group"
@@ -49,6 +50,11 @@ class Factor:
     moderator: bool
     label: bool
     partners: frozenset[str] = frozenset()
+
+    def is_planned_with(self, other: "Factor") -> bool:
+        """Whether the interaction of two planned columns is planned too."""
+        named = self.moderator or other.moderator or other.name in self.partners
+        return named or not (self.label or other.label)
 
 
 def study_of(responses: Responses) -> Study | None:

@@ -1,6 +1,7 @@
 """What the results of `fit` and `evaluate` have in common for every task."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, is_dataclass
@@ -19,6 +20,8 @@ from experiment.words import counted
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+PLANNED_TESTS = "Planned tests"  # their heading in every task's preregistration
 
 
 @dataclass(frozen=True)
@@ -137,6 +140,12 @@ class Result(ABC):
         size = counted(len(self.responses), self.response_noun)
         heading = f"<{type(self).__name__} of {size} in {self.responses.file_name}>"
         return f"{heading}\n{terminal.as_text([Section('', [*map(Paragraph, self.findings())])])}"
+
+
+def registered_tests(markdown: str) -> list[str]:
+    """The names of the planned tests in a preregistration that holds `planned_models`."""
+    paragraph = markdown.partition(f"**{PLANNED_TESTS}.**")[2].partition("\n\n")[0]
+    return re.findall(r"`([^`]+)`", paragraph)
 
 
 def about_data(responses: Responses) -> dict[str, str | int | float]:

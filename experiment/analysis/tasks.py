@@ -13,8 +13,7 @@ from experiment.analysis.choices import same_different, triads, two_choice
 from experiment.analysis.factors import study_of
 from experiment.analysis.listeners import Listener
 from experiment.analysis.rating import task as rating
-from experiment.analysis.rating.planning import registered_tests
-from experiment.analysis.results import Preregistration, Result
+from experiment.analysis.results import Preregistration, Result, registered_tests
 from experiment.analysis.stats.least_squares import Rule
 from experiment.analysis.stats.power import Assumptions, Effect
 from experiment.analysis.tables.responses import Responses

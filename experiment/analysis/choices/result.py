@@ -1,13 +1,14 @@
 """What the results of the three choice tasks have in common."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from numpy.typing import ArrayLike
 
 from experiment.analysis.choices.inference import Family, Test, Units
+from experiment.analysis.choices.moderators import by_plan
 from experiment.analysis.choices.weights import Weights
 from experiment.analysis.report import drawing, words
 from experiment.analysis.report.document import Block, Chart, Section, Table
@@ -54,6 +55,12 @@ class ChoiceFit(Result):
     def _of_weights(self) -> list[Family]:
         return [self.weights.family, self.weights.alone] if self.weights else []
 
+    def as_registered(self, planned: Collection[str]) -> tuple[Self, list[str]]:
+        tests = [test for family in self.factors for test in family.tests]
+        missing = [name for name in planned if name not in {test.name for test in tests}]
+        factors = by_plan(tests, planned, self.factors[0].unit) if tests else []
+        return replace(self, factors=factors), missing
+
     def findings(self) -> list[str]:
         sentences = [_on_weights(self.weights)] if self.weights else []
         return [
@@ -71,6 +78,8 @@ class ChoiceFit(Result):
         for family in self.factors:
             tests = counted(len(family.tests), f"{family.key} test")
             sentences.append(f"In {tests}, each factor was added alone, with its interactions.")
+        if any(test.name.count(":") > 1 for family in self.factors for test in family.tests):
+            sentences.append("Where two factors were crossed, both were in the model.")
         return [
             *sentences,
             f"The 95% intervals and two-sided tests come from a jackknife over listeners and "

@@ -262,7 +262,7 @@ def fit(responses: Responses, predictors: Sequence[str], rule: object = None) ->
         units=trials.units,
         own=_d_prime_tests(trials, kinds, kind),
         weights=fit_weights(trials.where(kind > 0), predictors, notes),
-        factors=factor_families([Slopes(trials, terms, sensitivity)], _COLUMNS, notes),
+        factors=factor_families([Slopes(trials, terms, sensitivity)], responses, _COLUMNS, notes),
         lures=lures,
         probit=probit_model(responses, {INTERCEPT: 1, **of_lures}, stimulus, notes),
     )

@@ -208,7 +208,7 @@ def _fit_weights(responses: Responses, predictors: Sequence[str]) -> TriadFit:
         "together in proportion to exp(−distance).",
     )
     own_columns = [name for name in responses.column_names if name[:3] in _PREFIXES]
-    factors = factor_families(slopes_of(weights), [*_COLUMNS, *own_columns], notes)
+    factors = factor_families(slopes_of(weights), responses, [*_COLUMNS, *own_columns], notes)
     shares = np.bincount(trials.chosen, minlength=len(PLACES)) / len(trials)
     places = dict(zip(PLACES, shares.tolist(), strict=True)), _is_balanced(shown)
     return TriadFit(responses, notes, trials.units, [], weights, factors, matrix, *places)

@@ -222,7 +222,7 @@ def fit(responses: Responses, predictors: Sequence[str], rule: object = None) ->
         weights=weights,
         confounded=confounded,
         factors=factor_families(
-            [*of_kinds, *slopes_of(weights)], ["standard", *SIDES, *own_columns], notes
+            [*of_kinds, *slopes_of(weights)], responses, ["standard", *SIDES, *own_columns], notes
         ),
         probit=probit_model(responses, {INTERCEPT: 1, **fixed}, stimulus, notes),
     )

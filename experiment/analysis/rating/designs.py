@@ -7,7 +7,7 @@ from itertools import combinations, compress
 
 import numpy as np
 
-from experiment.analysis.factors import TRAINING, Factor, factors_of
+from experiment.analysis.factors import MOST_CROSSED, TRAINING, Factor, factors_of
 from experiment.analysis.rating.coding import Coded, code
 from experiment.analysis.rating.hypotheses import TRANSPOSED, Design, Family, Hypothesis
 from experiment.analysis.report.words import spoken
@@ -19,7 +19,6 @@ from experiment.words import listed
 
 FEWEST_LISTENERS = 3  # at a level of a factor
 MOST_NUMBERS_AS_LEVELS = 4  # a column with more different numbers gets a slope instead
-MOST_CROSSED = 6  # planned factors whose interactions are tested
 
 
 def designs_for(
@@ -165,7 +164,7 @@ def interaction(
     _, of_b, b_levels = _with_column(coded, b, b_values)
     transposed = _transposed(coded)[:, : 0 if a.label or b.label else 1]
     x = np.column_stack([transposed, of_a, of_b, *(column[:, None] * of_b for column in of_a.T)])
-    planned = a.moderator or b.moderator or b.name in a.partners or not (a.label or b.label)
+    planned = a.is_planned_with(b)
     hypotheses = [
         Hypothesis(
             "planned" if planned else "exploratory", a.name, own, b.name, slope_contrast=other

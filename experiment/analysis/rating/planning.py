@@ -1,6 +1,5 @@
 """Before the data: the effects that `fit` will test in a rating study, and its planned models."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +23,7 @@ from experiment.analysis.rating.simulation import (
     TRIAL_SD,
 )
 from experiment.analysis.report.words import CONDITIONS
+from experiment.analysis.results import PLANNED_TESTS
 from experiment.analysis.stats.jackknife import (
     FEWEST_STANDARDS,
     effective_count,
@@ -42,7 +42,6 @@ from experiment.words import listed
 # Our own guesses, in rating points, for effects on which the paper says nothing.
 DIFFERENCE = 0.3  # between two levels, or for one SD of a number
 SLOPE_DIFFERENCE = 0.1  # in a slope, between two levels or for one SD of a moderator
-_PLANNED = "Planned tests"
 
 
 def effects(ratings: Ratings, assumed: Assumptions) -> list[Effect]:
@@ -212,7 +211,7 @@ def planned_models(ratings: Ratings) -> list[str]:
     for family, title in (
         ("transposition", "Transposed against same key"),
         ("interactions", "Whether transposing changes the slopes"),
-        ("planned", _PLANNED),
+        ("planned", PLANNED_TESTS),
         ("exploratory", "Exploratory tests"),
     ):
         if own := [each.name for each in hypotheses if each.family == family]:
@@ -237,12 +236,6 @@ def planned_models(ratings: Ratings) -> list[str]:
         "contradicted if the estimate is outside that interval, and otherwise inconclusive."
     )
     return paragraphs
-
-
-def registered_tests(markdown: str) -> list[str]:
-    """The names of the planned tests in a preregistration that holds `planned_models`."""
-    paragraph = markdown.partition(f"**{_PLANNED}.**")[2].partition("\n\n")[0]
-    return re.findall(r"`([^`]+)`", paragraph)
 
 
 def _in_code(names: Sequence[str]) -> str:
