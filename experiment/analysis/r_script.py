@@ -69,7 +69,9 @@ def _of_ratings(ratings: Responses) -> Predictors:
         before += "analysed$transposition <- 0  # these pairs are all one condition\n"
         after = (
             'names(models)[1] <- "all"\n'
-            "models$all$intervals <- NULL  # `fit` leaves out comparisons too, where they recur\n"
+            "# These are left out, as the jackknife of `fit` also samples comparisons that recur.\n"
+            "models$all$intervals <- models$factors <- NULL\n"
+            "rm(test_factor)\n"
         )
     return Predictors(ratings.table.read("stimulus", str).tolist(), values, before, after)
 

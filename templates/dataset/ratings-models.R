@@ -1,6 +1,10 @@
 # The models that `melodylab fit` reports for ratings, with lme4 and ordinal.
 # `analysed` holds the analysed trials, and `predictors` is empty for the paper's own.
 # The fitted models are added to the list `models`.
+#
+# These results of `fit` are left out: the stepwise model and the ANOVA; the interaction of two
+# factors; the effect of a label on the slopes; the adjusted p values of factors; and the tests of
+# any factor that the last loop does not name. Call test_factor() for those, as on "timbre".
 suppressMessages({library(lmerTest); library(ordinal)})
 
 if (!length(predictors)) {
@@ -50,26 +54,30 @@ jackknife <- function(x, y, weights, listener, standard) {
              p = 2 * pt(-abs(b / error), df))
 }
 
-coded <- analysed[complete.cases(analysed[predictors]), ]
-coded$transposed <- as.numeric(coded$transposition != 0)
-coded$standard <- paste(coded$key, coded$standard)
-coded$item <- paste(coded$standard, coded$variant, coded$transposed)
+every <- analysed
+every$transposed <- as.numeric(every$transposition != 0)
+every$standard <- paste(every$key, every$standard)
+every$item <- paste(every$standard, every$variant, every$transposed)
+coded <- every[complete.cases(every[predictors]), ]
 coded$weight <- 1 / ave(coded$rating, coded$item, FUN = length)  # so that each item counts alike
-many_standards <- length(unique(coded$standard)) >= 4
-coded$cluster <- if (many_standards) coded$standard else coded$item
+has_many_standards <- function(data) length(unique(data$standard)) >= 4
+clusters <- function(data) if (has_many_standards(data)) data$standard else data$item
 regress <- function(formula, data, weights = rep(1, nrow(data)))
-  jackknife(model.matrix(formula, data), data$rating, weights, data$participant, data$cluster)
+  jackknife(model.matrix(formula, data), data$rating, weights, data$participant, clusters(data))
 centred <- function(data, names) {
   data[names] <- scale(data[names], scale = FALSE)
   data
 }
 
 conditions <- split(coded, ifelse(coded$transposed == 1, "transposed", "same_key"))
+in_all <- predictors  # those that every condition can show
 for (condition in names(conditions)) {
   data <- conditions[[condition]]
+  many_standards <- has_many_standards(data)
   means <- aggregate(data[c("rating", predictors)], data["item"], mean)
   full <- lm(reformulate(predictors, "rating"), means)
   used <- intersect(predictors, names(na.omit(coef(full))))
+  in_all <- intersect(in_all, used)
   random <- c("(1 | item)", "(1 | participant)")
   groups <- c("participant", if (many_standards) "standard")
   slopes <- do.call(rbind, lapply(groups, function(group) {
@@ -96,27 +104,55 @@ for (condition in names(conditions)) {
 }
 
 if (length(conditions) == 2) {
-  tests <- regress(reformulate(paste("transposed *", used)), centred(coded, c(used, "transposed")),
-                   coded$weight)
+  tests <- regress(reformulate(paste("transposed *", in_all)),
+                   centred(coded, c(in_all, "transposed")), coded$weight)
   tests <- tests[startsWith(rownames(tests), "transposed"), ]
   models$transposition <- transform(tests, p_adjusted = c(p[1], p.adjust(p[-1], "holm")))
 }
 if (any(coded$transposition > 0) && any(coded$transposition < 0))
   models$up_and_down <- regress(~ I(transposition > 0), conditions$transposed)
 
-# A factor or moderator, such as "music_training" or "tempo": its own effect, then how it changes
-# each slope. `melodylab fit` adjusts these p values by Holm's method within a family of tests.
+# A factor, label or moderator: the difference between each two levels, or the slope of a number.
+# Then, unless it is a label of the pairs, how it changes each slope.
 test_factor <- function(name) {
-  data <- coded[!is.na(coded[[name]]) & coded[[name]] != "", ]
-  is_level <- name != "music_training" && length(unique(data[[name]])) <= 4
-  data$tested <- if (is_level || !is.numeric(data[[name]])) factor(data[[name]]) else data[[name]]
-  shift <- if (length(conditions) == 2) "transposed"
-  data <- centred(data, c(used, shift))
-  crossed <- c(used, shift, if (length(shift)) paste0(used, ":transposed"))
-  own <- regress(reformulate(c("tested", shift)), data)
-  slopes <- regress(reformulate(c("tested", crossed, paste0("tested:", c(used, shift)))), data)
-  rbind(own[startsWith(rownames(own), "tested"), ], slopes[grepl("^tested.*:", rownames(slopes)), ])
+  distinct <- function(x, by) tapply(x, by, function(own) length(unique(own)))
+  is_fixed_by <- function(group) all(distinct(every[[name]], group) == 1)
+  is_label <- is_fixed_by(paste(every$item, every$transposition)) && !is_fixed_by(every$participant)
+  data <- every[!is.na(every[[name]]) & every[[name]] != "", ]
+  values <- data[[name]]
+  has_slope <- name == "music_training" || (is.numeric(values) && length(unique(values)) > 4)
+
+  # A level needs three listeners or, for a label, two standards.
+  level <- if (has_slope) rep("all", nrow(data)) else as.character(values)
+  unit <- if (is_label) clusters(data) else data$participant
+  data <- data[distinct(unit, level)[level] >= if (is_label) 2 else 3, ]
+  levels <- sort(unique(data[[name]]), method = "radix")
+  if (length(levels) < 2) return(NULL)
+  shift <- function(data) if (!is_label && length(unique(data$transposed)) == 2) "transposed"
+
+  # The rows of `formula` that match `pattern`, with the levels compared to the one at `first`.
+  against <- function(first, formula, data, pattern) {
+    data$tested <- data[[name]]
+    if (!has_slope)
+      data$tested <- factor(data$tested, c(levels[first], levels[-first]),
+                            c("first", paste("", levels[-first], "-", levels[first])))
+    found <- regress(formula, data)
+    found <- found[grepl(pattern, rownames(found)), ]
+    `rownames<-`(found, sub("^tested", name, rownames(found)))
+  }
+  own <- do.call(rbind, lapply(if (has_slope) 1 else seq_along(levels[-1]), function(first) {
+    found <- against(first, reformulate(c("tested", shift(data))), data, "^tested")
+    found[first:nrow(found), ]
+  }))
+  if (is_label) return(own)
+
+  data <- data[complete.cases(data[in_all]), ]
+  slopes <- c(in_all, shift(data))
+  crossed <- if (length(shift(data))) paste0(in_all, ":transposed")
+  formula <- reformulate(c("tested", slopes, crossed, paste0("tested:", slopes)))
+  interactions <- paste0("^tested.*:(", paste(slopes, collapse = "|"), ")$")
+  rbind(own, against(1, formula, centred(data, slopes), interactions))
 }
-for (name in intersect(c("music_training", "group", "tempo", "bank", "kind"), names(coded)))
-  if (length(unique(na.omit(coded[[name]]))) > 1)
+for (name in intersect(c("music_training", "group", "tempo", "bank", "kind"), names(every)))
+  if (length(unique(na.omit(every[[name]]))) > 1)
     models$factors[[name]] <- tryCatch(test_factor(name), error = conditionMessage)
