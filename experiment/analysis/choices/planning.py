@@ -4,6 +4,7 @@ Both start from the analysis of simulated listeners, so they follow what `fit` w
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,10 @@ def effects(fit: Fitter, responses: Responses, assumed: Assumptions) -> list[Eff
             f'This study cannot show an effect of "{unknown[0][:80]}". '
             f"It can show: {', '.join(names) or 'none'}."
         )
+    # Simulated listeners are seldom wrong, which makes estimates noisier than they are near chance.
+    # The task's first tests are against chance, so their power matters where listeners are near it.
+    guessed = fit(_guessing(responses), []).own[0].tests if result.own else []
+    near_chance = {test.name: test for test in guessed}
     return [
         Effect(
             family.key,
@@ -40,12 +45,20 @@ def effects(fit: Fitter, responses: Responses, assumed: Assumptions) -> list[Eff
             size,
             unit=family.unit,
             tests=len(family.tests),
-            **_variances(test, assumed),
+            **_variances(near_chance.get(test.name, test), assumed),
         )
         for family in result.families
         for test in family.tests
         if (size := assumed.sizes.get(test.name, test.assumed))
     ]
+
+
+def _guessing(responses: Responses) -> Responses:
+    """Each listener's answers in a random order, which keeps their leaning and no effect."""
+    answer, listener = responses.answer.copy(), responses.participant
+    shuffled = np.lexsort((np.random.default_rng(0).random(len(answer)), listener))
+    answer[np.argsort(listener, kind="stable")] = responses.answer[shuffled]
+    return replace(responses, answer=answer)
 
 
 def _variances(test: Test, assumed: Assumptions) -> dict[str, Any]:

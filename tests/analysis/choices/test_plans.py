@@ -1,11 +1,11 @@
-"""Which tests of a choice task are planned: by the study file, and by a preregistration."""
+"""Planning a choice task: which tests are planned, and their power."""
 
 from dataclasses import replace
 
 import pytest
 
 import experiment
-from experiment.analysis.power import planned_models
+from experiment.analysis.power import planned_models, power
 from experiment.study_file.loading import load_study
 from experiment.study_file.preregistration import preregistration
 from experiment.study_file.publishing import study_toml
@@ -83,3 +83,10 @@ def test_a_studys_own_preregistration_plans_what_its_file_does(tmp_path):
     found = experiment.fit(experiment.simulate(path, 16), preregistration=plan)
     assert "music_training:tempo=180:new-contour" in found.to_dict()["tests"]["planned"]
     assert found.preregistration.departures == []
+
+
+@pytest.mark.parametrize(("d_prime", "share"), [(0.25, 0.46), (0.35, 0.76)])
+def test_power_for_a_small_d_prime_is_that_of_whole_simulated_studies(d_prime, share):
+    """Each share is of 300 studies, simulated trial by trial under the assumptions of `power`."""
+    found = power(LOADED.study, participants=[22], melodies=[12], effects={"new-contour": d_prime})
+    assert found.conditions["d_prime"]["new-contour"].power == [[pytest.approx(share, abs=0.06)]]
