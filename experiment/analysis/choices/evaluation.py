@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from experiment.analysis.choices.inference import Units, membership, transformed
+from experiment.analysis.choices.inference import Units, transformed
 from experiment.analysis.choices.result import JACKKNIFE_REFERENCE, MOST_NAMED
 from experiment.analysis.choices.trials import Trials, has_values
 from experiment.analysis.report import drawing, words
 from experiment.analysis.report.document import Chart, Section, Table
 from experiment.analysis.results import Result, is_in_sample
-from experiment.analysis.stats.jackknife import Estimate, holm
+from experiment.analysis.stats.jackknife import Estimate, holm, membership
 from experiment.analysis.stats.least_squares import Floats
 from experiment.analysis.stats.sample import first_of_each
 from experiment.errors import InputError

@@ -11,21 +11,17 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import stdtr
 
-from experiment.analysis.stats.jackknife import Estimate, Variances, effective_count, holm
+from experiment.analysis.stats.jackknife import (
+    Estimate,
+    Variances,
+    effective_count,
+    holm,
+    membership,
+)
 from experiment.analysis.stats.least_squares import Bools, Floats, Ints
-from experiment.analysis.stats.sample import renumbered
 
 ALPHA = 0.05
-
-
-def membership(groups: Ints) -> csr_array:
-    """A row for each group, with a 1 for each trial in it. A trial has a group in each column."""
-    groups = groups.reshape(len(groups), -1)
-    trial = np.repeat(np.arange(len(groups)), groups.shape[1])
-    counts = csr_array((np.ones(groups.size), (renumbered(groups.ravel()), trial)))
-    return counts.sign()  # a same trial has one melody twice
 
 
 @dataclass(frozen=True)
@@ -96,12 +92,7 @@ class Units:
         by_listeners, listener_df = side(self.members[0], by_trials)
         by_melodies, melody_df = side(self.members[1], by_sets)
         variances = Variances(by_listeners, by_melodies, by_trials, listener_df, melody_df)
-        errors, df = np.sqrt(variances.total), variances.df
-        figures = values, errors, df, variances.margin, 2 * stdtr(df, -np.abs(values) / errors)
-        return [
-            Estimate(value, error, df, (value - margin, value + margin), p)
-            for value, error, df, margin, p in zip(*(f.tolist() for f in figures), strict=True)
-        ]
+        return variances.estimates(values)
 
 
 @dataclass(frozen=True)

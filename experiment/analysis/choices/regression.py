@@ -16,7 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_ndtr, softmax
 
-from experiment.analysis.choices.inference import Test, Units, membership
+from experiment.analysis.choices.inference import Test, Units
+from experiment.analysis.stats.jackknife import membership
 from experiment.analysis.stats.least_squares import Floats, Ints
 from experiment.analysis.stats.sample import renumbered
 

@@ -159,7 +159,7 @@ def _notes(responses: Responses, shown: Ints) -> dict[int, Melody]:
 def _pair_of(*melodies: Melody) -> RatedPair:
     """A predictor may depend on which melody is first, so their notes decide, not their names."""
     first, second = sorted(melodies, key=lambda melody: (len(melody), melody.notes))
-    return RatedPair(Pair(first, second), {}, False, "", "")
+    return RatedPair(Pair(first, second), {}, False, "")
 
 
 def _trials(responses: Responses, shown: Ints) -> Trials:

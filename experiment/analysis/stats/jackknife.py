@@ -53,12 +53,14 @@ class Clusters:
     @cached_property
     def listeners(self) -> csr_array:
         """A row for each listener, with a 1 for each of their ratings."""
-        return _membership(self.listener)
+        return membership(self.listener)
 
     @cached_property
     def standards(self) -> csr_array:
         """A row for each standard, with a 1 for each of its ratings."""
-        return _membership(self.standard, *([] if self.second is None else [self.second]))
+        if self.second is None:
+            return membership(self.standard)
+        return membership(np.column_stack([self.standard, self.second]))
 
     @cached_property
     def _cell(self) -> Ints:
@@ -69,11 +71,11 @@ class Clusters:
         """The variance that both jackknifes count: that of listeners' cells of one standard,
         beyond what the listener and the standard explain.
         """
-        cells, first = _membership(self._cell), first_of_each(self._cell)
+        cells, first = membership(self._cell), first_of_each(self._cell)
         sums, sizes = cells @ influence, cells @ information
         left, spare = sums.copy(), len(first) + 1
         for group in renumbered(self.listener[first]), renumbered(self.standard[first]):
-            members = _membership(group)
+            members = membership(group)
             left -= sizes * _ratio(members @ sums, members @ sizes)[group]
             spare -= members.shape[0]
         if spare < 1:  # one is nested in the other, so the larger variance holds the smaller
@@ -113,6 +115,14 @@ class Variances(NamedTuple):
         margin: Floats = stdtrit(self.df, 0.975) * np.sqrt(self.total)
         return margin
 
+    def estimates(self, values: Floats) -> list[Estimate]:
+        """The values that have these variances, each with its interval and p value."""
+        errors, df = np.sqrt(self.total), self.df
+        margins = self.margin + 1e-9  # so that rounding error is never an effect
+        p = 2 * stdtr(df, -np.abs(values) / (errors + 1e-9))
+        rows = zip(*(each.tolist() for each in (values, errors, df, margins, p)), strict=True)
+        return [Estimate(b, e, d, (b - m, b + m), p) for b, e, d, m, p in rows]
+
 
 @dataclass(frozen=True)
 class Jackknife:
@@ -145,12 +155,8 @@ def jackknife(
         np.maximum(listeners - 1, 1),
         np.clip(standards - 1, 1, max(len(np.unique(clusters.standard)) - 1, 1)),
     )
-    errors, df = np.sqrt(variances.total), variances.df
-    margins = variances.margin + 1e-9  # so that rounding error is never an effect
-    p = 2 * stdtr(df, -np.abs(values) / (errors + 1e-9))
-    columns = (each.tolist() for each in (values, errors, df, margins, p))
     return Jackknife(
-        [Estimate(b, e, d, (b - m, b + m), p) for b, e, d, m, p in zip(*columns, strict=True)],
+        variances.estimates(values),
         np.sqrt((variances.by_listeners - variances.shared) * listeners),
         np.sqrt((variances.by_standards - variances.shared) * standards),
     )
@@ -199,6 +205,18 @@ def weights_in_estimates(x: Floats, weights: Floats, contrasts: Floats) -> Float
     return parts
 
 
+def membership(groups: Ints) -> csr_array:
+    """A row for each group, with a 1 for each trial in it.
+
+    `groups` has a row for each trial, and its groups in one or more columns, with -1 for none.
+    """
+    groups = groups.reshape(len(groups), -1)
+    trial, column = np.nonzero(groups >= 0)
+    group = renumbered(groups[trial, column])
+    counts = csr_array((np.ones(len(trial)), (group, trial)), shape=(group.max() + 1, len(groups)))
+    return counts.sign()  # a same trial has one melody twice
+
+
 def effective_count(sizes: Floats) -> Floats:
     """How many equal clusters these (rows) are worth, where a few carry most of an estimate."""
     return _ratio(sizes.sum(axis=0) ** 2, np.sum(sizes**2, axis=0))
@@ -221,15 +239,6 @@ def _weighted(x: Floats, y: Floats, weights: Floats) -> Floats:
 def _variance(deviations: Floats) -> Floats:
     variance: Floats = np.sum(deviations**2, axis=0) * (1 - 1 / len(deviations))
     return variance
-
-
-def _membership(*groups: Ints) -> csr_array:
-    group, row = np.concatenate(groups), np.tile(np.arange(len(groups[0])), len(groups))
-    known = group >= 0
-    return csr_array(
-        (np.ones(known.sum()), (renumbered(group[known]), row[known])),
-        shape=(len(np.flatnonzero(np.bincount(group[known]))), len(groups[0])),
-    )
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:

@@ -39,7 +39,6 @@ class RatedPair:
     pair: Pair
     given: dict[str, float]  # the predictors that the table states
     key_is_given: bool
-    comparison_cell: str
     variant_cell: str
 
     @cached_property
@@ -171,8 +170,7 @@ def _read_distinct(table: Table, folder: Path | None, sides: tuple[str, str]) ->
             _check_shift(table, row, pair)
         given = {name: float(of[row]) for name, of in codes.items() if not np.isnan(of[row])}
         key_is_given = bool(table.text("key", row) or standard.key)
-        texts = (table.text(name, row) for name in (sides[1], "variant"))
-        pairs.append(RatedPair(pair, given, key_is_given, *texts))
+        pairs.append(RatedPair(pair, given, key_is_given, table.text("variant", row)))
     return pairs
 
 
