@@ -29,12 +29,20 @@ COMMANDS = {
     "fit --report, 100 or 1,000": "fit ratings.csv --report fit.html",
     "evaluate, 100 or 1,000": "evaluate ratings.csv --json",
     "evaluate --report, 100 or 1,000": "evaluate ratings.csv --report evaluation.html",
+    "mixed, 100 or 1,000": "mixed ratings.csv rating~pitch_distance+(1|participant)+(1|item)",
+    "simulate triads, 100 or 1,000": "simulate triads --participants {people} --out triads.csv",
+    "fit triads, 100 or 1,000": "fit triads.csv --json",
+    "simulate same-different": "simulate contour-and-interval --participants {people} --out sd.csv",
+    "fit same-different": "fit sd.csv --json",
     "export, 100 or 1,000": "export --out dataset",
     "backup, 100 or 1,000": "backup --out backup.sqlite",
     "restore, 100 or 1,000": "restore backup.sqlite --instance restored",
     "password, 100 or 1,000": "password",
     "notes, 50 or 500": "notes {first}",
     "compare, 50 or 500 notes": "compare {first} {second}",
+    "compare --passages, 50 or 500": "compare {first} {second} --passages",
+    "matrix, 50 or 500 tunes": "matrix book.abc --out matrix.csv",
+    "matrix --report, 50 or 500": "matrix book.abc --out matrix.csv --report matrix.html",
 }
 
 
@@ -47,6 +55,9 @@ def timings(size, rng):
     inputs = {"people": 100 * size, "first": tune(50 * size), "second": tune(50 * size)}
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         Path("study.toml").write_text(tomli_w.dumps(study))
+        tunes = ("".join(rng.choices("CDEFGABc", k=48)) for _ in range(50 * size))
+        book = "".join(f"X:{n}\nK:C\n{notes}|]\n\n" for n, notes in enumerate(tunes, start=1))
+        Path("book.abc").write_text(book)
         with closing(Site(Path(folder, "instance"))) as site:
             fill(site, inputs["people"])
         return [run([*MELODYLAB, *line.format(**inputs).split()])[0] for line in COMMANDS.values()]
