@@ -91,4 +91,5 @@ def _rows(selection: Selection, header: list[str]) -> Iterator[Sequence[str]]:
             in_order = spans[run.version].in_order
             for _, sound_id, response, trial_type, rated_at, *own in its_trials:
                 answer = of_answer(sound_id, response, trial_type)
-                yield in_order((*of_run, *answer, iso_time(rated_at), *map(str, own)))
+                numbers = ["" if number is None else str(number) for number in own]
+                yield in_order((*of_run, *answer, iso_time(rated_at) or "", *numbers))
