@@ -97,6 +97,9 @@ def watch_connections(app: Flask) -> None:
         engine = db.engine
     if engine.dialect.name == "sqlite":
         files = app.extensions["sqlite_files"] = SqliteFiles(Path(str(engine.url.database)))
+        # Many rows in one statement. Row by row, each would wait its turn at the interpreter while
+        # holding the lock that ratings need.
+        engine.dialect.use_insertmanyvalues_wo_returning = True
         event.listen(engine, "connect", files.opened)
         event.listen(engine, "engine_disposed", files.closed)
         event.listen(engine, "do_connect", files.check)

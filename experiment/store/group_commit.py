@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from flask import current_app
@@ -24,41 +25,42 @@ def together(commit: Callable[[Sequence[Item]], Sequence[Result]], item: Item) -
     return queue.submit(item)
 
 
+@dataclass
+class _Waiter(Generic[Item, Result]):
+    item: Item
+    woken: threading.Event = field(default_factory=threading.Event)
+    outcome: Future[Result] = field(default_factory=Future)
+
+
 class _Queue(Generic[Item, Result]):
-    """The first thread in line commits for all who are behind it."""
+    """The first thread in line commits for those behind it, then wakes them and the next one."""
 
     def __init__(self, commit: Callable[[Sequence[Item]], Sequence[Result]]) -> None:
-        self._commit, self._committing = commit, False
-        self._waiting: list[tuple[Item, Future[Result]]] = []
-        self._changed = threading.Condition()
+        self._commit, self._lock = commit, threading.Lock()
+        self._line: list[_Waiter[Item, Result]] = []
 
     def submit(self, item: Item) -> Result:
-        outcome: Future[Result] = Future()
-        with self._changed:
-            self._waiting.append((item, outcome))
-        while batch := self._next_batch(outcome):
-            self._run(batch)
-        return outcome.result()
+        waiter: _Waiter[Item, Result] = _Waiter(item)
+        with self._lock:
+            self._line.append(waiter)
+            is_first = len(self._line) == 1
+        if not is_first:
+            waiter.woken.wait()
+        if not waiter.outcome.done():
+            self._run(self._line[:MAX_BATCH])
+        return waiter.outcome.result()
 
-    def _next_batch(self, outcome: Future[Result]) -> list[tuple[Item, Future[Result]]]:
-        """Empty once `outcome` is settled, by this thread or by another."""
-        with self._changed:
-            self._changed.wait_for(lambda: outcome.done() or not self._committing)
-            if outcome.done():
-                return []
-            self._committing = True
-            batch, self._waiting = self._waiting[:MAX_BATCH], self._waiting[MAX_BATCH:]
-            return batch
-
-    def _run(self, batch: list[tuple[Item, Future[Result]]]) -> None:
+    def _run(self, batch: list[_Waiter[Item, Result]]) -> None:
         try:
-            results = self._commit([item for item, _ in batch])
-            for (_, outcome), result in zip(batch, results, strict=True):
-                outcome.set_result(result)
+            results = self._commit([waiter.item for waiter in batch])
+            for waiter, result in zip(batch, results, strict=True):
+                waiter.outcome.set_result(result)
         except Exception as error:
-            for _, outcome in batch:
-                outcome.set_exception(error)
+            for waiter in batch:
+                waiter.outcome.set_exception(error)
         finally:
-            with self._changed:
-                self._committing = False
-                self._changed.notify_all()
+            with self._lock:
+                del self._line[: len(batch)]
+                next_in_line = self._line[:1]
+            for waiter in batch + next_in_line:
+                waiter.woken.set()

@@ -73,8 +73,9 @@ def connect(app: Flask) -> None:
 
 def _end_session(_error: BaseException | None) -> None:
     """A connection that has died since its last use must not fail work that is done."""
-    with suppress(DBAPIError):
-        db.session.close()
+    if db.session.registry.has():  # most ratings are saved by another thread's session
+        with suppress(DBAPIError):
+            db.session.close()
 
 
 @contextmanager

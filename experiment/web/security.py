@@ -5,8 +5,8 @@ from datetime import timedelta
 from hashlib import sha256
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, request
-from flask.sessions import SecureCookieSessionInterface
+from flask import Flask, Request, Response, abort, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from werkzeug.exceptions import BadHost
 from werkzeug.middleware.proxy_fix import ProxyFix
 
@@ -43,6 +43,12 @@ _HEADERS = policy_header(POLICY) | {
 
 class Cookies(SecureCookieSessionInterface):
     """Scoped by the request, as only the proxy knows the scheme and the prefix."""
+
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        # Participants send no cookie, and preparing to check one is a tenth of a rating's cost.
+        if "HTTP_COOKIE" not in request.environ:
+            return self.session_class()
+        return super().open_session(app, request)
 
     def get_cookie_name(self, app: Flask) -> str:
         # Browsers share cookies between ports, so each instance has a name of its own.
@@ -89,6 +95,6 @@ def _refuse_odd_paths() -> Response | None:
 
 
 def _add_headers(response: Response) -> Response:
-    for name, value in _HEADERS.items():
-        response.headers.setdefault(name, value)
+    present = set(response.headers.keys())
+    response.headers.extend([header for header in _HEADERS.items() if header[0] not in present])
     return response

@@ -1,6 +1,7 @@
 """The production server: one process, so that it starts fast and nothing outlives it."""
 
 import asyncio
+import gc
 import signal
 import socket
 import sys
@@ -56,7 +57,8 @@ def run_server(instance: Path, listener: socket.socket) -> None:
         log_level="critical",  # the app logs its own failures, without personal data
     )
     allow_many_connections()
-    sys.setswitchinterval(0.0002)  # a thread that computes gives way sooner to one that saves
+    gc.set_threshold(20_000)  # with the usual 700, every few requests would pause for a collection
+    sys.setswitchinterval(0.001)  # a thread that computes gives way sooner to one that saves
     threading.Thread(target=_housekeeping, args=(app, instance), daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again at its end
     with suppress(KeyboardInterrupt):

@@ -31,7 +31,10 @@ ARRIVING_SECONDS, STAYING_SECONDS = 60, 40
 
 async def enrol_at_once(server):
     people, began = [Participant(server.port, "crowd") for _ in range(AT_ONCE)], time.monotonic()
-    outcomes = await asyncio.gather(*(person.enrol() for person in people), return_exceptions=True)
+    # By the plain link, as Prolific keeps the count of its own places.
+    outcomes = await asyncio.gather(
+        *(person.enrol("link") for person in people), return_exceptions=True
+    )
     seconds = time.monotonic() - began
     told = Counter(repr(o) if isinstance(o, Exception) else "admitted" for o in outcomes)
     sets = server.sql("SELECT count(*) AS n FROM runs GROUP BY CAST(assignment AS TEXT)")

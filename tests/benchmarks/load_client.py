@@ -51,9 +51,9 @@ class Participant(Connection):
     async def api(self, method, route, body=None):
         return json.loads(await self.send(method, f"/api/{route}", body, self.token))
 
-    async def enrol(self):
+    async def enrol(self, via="prolific"):
         page = await self.api("GET", f"studies/{self.study}")
-        arrival = {"via": "prolific", "recruiter_id": secrets.token_hex(12)}
+        arrival = {"via": via, "recruiter_id": secrets.token_hex(12) if via == "prolific" else None}
         seen = {key: page[key] for key in ("design_hash", "consent_sha256")}
         state = await self.api("POST", f"studies/{self.study}/runs", seen | arrival)
         if state["stage"] == "questions":
