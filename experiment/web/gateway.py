@@ -8,9 +8,10 @@ so a few stalled clients would stop everybody's ratings.
 import asyncio
 import io
 import sys
-from collections.abc import Awaitable, Callable, Generator
+import threading
+from collections.abc import Awaitable, Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager, nullcontext
 from contextvars import Context
 from typing import Any
 from wsgiref.types import WSGIEnvironment
@@ -21,10 +22,12 @@ from werkzeug.wsgi import ClosingIterator
 
 from experiment.web.failures import log_failure
 
+RATINGS = "/api/run/ratings"
 # Threads for each kind of work, by how its path begins, so that a rush of one delays no other.
 # Ratings that wait in threads of their own share one commit. Elsewhere, more threads would only
 # take turns at the interpreter.
-LANES = {"/api/run/ratings": 8, "/api/": 1, "/audio/": 2, "/dashboard": 4, "/explore": 2, "": 1}
+LANES = {RATINGS: 8, "/api/": 1, "/audio/": 2, "/dashboard": 4, "/explore": 2, "": 1}
+GIVE_WAY_SECONDS = 0.02  # the longest that another request waits for ratings to be saved first
 STALL_SECONDS = 30
 _PIECE_BYTES = 1_000_000
 
@@ -39,12 +42,15 @@ class Gateway:
     def __init__(self, app: Flask) -> None:
         self._app, self._limit = app, app.config["MAX_CONTENT_LENGTH"]
         self._lanes = {start: ThreadPoolExecutor(threads) for start, threads in LANES.items()}
+        self._ratings, self._no_rating = 0, threading.Event()
+        self._no_rating.set()
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         try:
             environ = _environ(scope)
             await self._read_body(environ, receive)
-            await self._reply(environ, send)
+            with self._saving() if environ["PATH_INFO"] == RATINGS else nullcontext():
+                await self._reply(environ, send)
         except TimeoutError:
             for message in _start(408, [("Connection", "close")]), _piece(b"", last=True):
                 await send(message)
@@ -68,13 +74,31 @@ class Gateway:
         environ["CONTENT_LENGTH"] = str(sys.maxsize if len(body) > self._limit else len(body))
         environ["wsgi.input"] = io.BytesIO(body)
 
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        """Counts the ratings that are being saved. Only the event loop does this."""
+        self._ratings += 1
+        self._no_rating.clear()
+        try:
+            yield
+        finally:
+            self._ratings -= 1
+            if not self._ratings:
+                self._no_rating.set()
+
     async def _reply(self, environ: WSGIEnvironment, send: Send) -> None:
         path = environ["PATH_INFO"]
         lane = next(lane for start, lane in self._lanes.items() if path.startswith(start))
         loop, context, more = asyncio.get_running_loop(), Context(), True
         batches = _run_app(self._app, environ)
+
+        def next_batch() -> list[Message]:
+            if path != RATINGS:  # threads share one interpreter, and a rating goes first
+                self._no_rating.wait(GIVE_WAY_SECONDS)
+            return context.run(next, batches)
+
         while more:
-            for message in await loop.run_in_executor(lane, context.run, batches.__next__):
+            for message in await loop.run_in_executor(lane, next_batch):
                 try:
                     await send(message)
                 except RuntimeError:  # uvloop's word for a client that has gone

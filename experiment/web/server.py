@@ -58,7 +58,7 @@ def run_server(instance: Path, listener: socket.socket) -> None:
     )
     allow_many_connections()
     gc.set_threshold(20_000)  # with the usual 700, every few requests would pause for a collection
-    sys.setswitchinterval(0.001)  # a thread that computes gives way sooner to one that saves
+    sys.setswitchinterval(0.0003)  # a thread that computes gives way sooner to one that saves
     threading.Thread(target=_housekeeping, args=(app, instance), daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again at its end
     with suppress(KeyboardInterrupt):
