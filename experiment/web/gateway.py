@@ -22,11 +22,11 @@ from werkzeug.wsgi import ClosingIterator
 
 from experiment.web.failures import log_failure
 
-RATINGS = "/api/run/ratings"
 # Threads for each kind of work, by how its path begins, so that a rush of one delays no other.
-# Ratings that wait in threads of their own share one commit. Elsewhere, more threads would only
-# take turns at the interpreter.
-LANES = {RATINGS: 8, "/api/": 1, "/audio/": 2, "/dashboard": 4, "/explore": 2, "": 1}
+# More would only take turns at the interpreter.
+LANES = {"/api/": 1, "/audio/": 2, "/dashboard": 4, "/explore": 2, "": 1}
+RATINGS = "/api/run/ratings"
+RATING_THREADS = 32  # those that wait together share one commit and one database connection
 GIVE_WAY_SECONDS = 0.02  # the longest that another request waits for ratings to be saved first
 STALL_SECONDS = 30
 _PIECE_BYTES = 1_000_000
@@ -41,7 +41,8 @@ class Gateway:
 
     def __init__(self, app: Flask) -> None:
         self._app, self._limit = app, app.config["MAX_CONTENT_LENGTH"]
-        self._lanes = {start: ThreadPoolExecutor(threads) for start, threads in LANES.items()}
+        lanes = {RATINGS: RATING_THREADS} | LANES
+        self._lanes = {start: ThreadPoolExecutor(threads) for start, threads in lanes.items()}
         self._ratings, self._no_rating = 0, threading.Event()
         self._no_rating.set()
 

@@ -60,16 +60,16 @@ def timings(size, rng):
         Path("book.abc").write_text(book)
         with closing(Site(Path(folder, "instance"))) as site:
             fill(site, inputs["people"])
-        return [run([*MELODYLAB, *line.format(**inputs).split()])[0] for line in COMMANDS.values()]
+        for label, line in COMMANDS.items():
+            run(label, [*MELODYLAB, *line.format(**inputs).split()])
 
 
 def main():
     os.environ.pop("DATABASE_URL", None)
-    run([*MELODYLAB, "compare", "C4 D4", "C4 E4"])  # compiles the measures, once for an install
-    small, large = (timings(size, random.Random(size)) for size in (1, 10))
-    print(f"{'Seconds':<40}{'Small':>7}{'×10':>7}")
-    for label, *seconds in zip(COMMANDS, small, large, strict=True):
-        print(f"{label:<40}{seconds[0]:>7.2f}{seconds[1]:>7.2f}")
+    run("compiling the measures, once", [*MELODYLAB, "compare", "C4 D4", "C4 E4"])
+    for size in (1, 10):
+        print(f"{f'Input ×{size}':<44}{'Wall s':>8}{'CPU s':>8}{'MB':>7}")
+        timings(size, random.Random(size))
 
 
 if __name__ == "__main__":
