@@ -150,6 +150,5 @@ def test_the_page_works_in_firefox(live, firefox, tmp_path):
     shows("No note differs, after a transposition up by 7 semitones")
     firefox.refresh()
     shows("Comparison: air.abc")
-    assert (
-        firefox.execute_script("return document.querySelector('.notation img').naturalWidth") > 100
-    )
+    width = "return document.querySelector('.notation img').naturalWidth"
+    assert wait_until(lambda: firefox.execute_script(width)) > 100

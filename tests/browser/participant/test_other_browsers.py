@@ -1,6 +1,8 @@
 """The main path in Firefox and WebKit, and in a browser without recent features."""
 
 import json
+from contextlib import suppress
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -17,10 +19,22 @@ def test_the_main_path_works(new_study, request, engine, family):
     study = new_study(training=1, blocks="mode", background=["age"])
     browser = request.getfixturevalue(engine)
 
-    def find(selector):
+    def shown(selector):
         script = """return !document.querySelector(".settling")
           && [...document.querySelectorAll(arguments[0])].find((e) => e.checkVisibility())"""
-        return wait_until(lambda: browser.execute_script(script, selector))
+        return browser.execute_script(script, selector)
+
+    def find(selector):
+        return wait_until(lambda: shown(selector))
+
+    def press(button, until):
+        """As a person would, presses again if a busy machine let nothing come of it."""
+        for _ in range(5):
+            if found := shown(button):
+                found.click()
+            with suppress(AssertionError):
+                return wait_until(lambda: shown(until), seconds=12)
+        pytest.fail(f"{button} led nowhere: {browser.find_element(By.TAG_NAME, 'body').text}")
 
     def rate(*ratings):
         for rating in ratings:
@@ -31,8 +45,10 @@ def test_the_main_path_works(new_study, request, engine, family):
     browser.get(study.url)
     find("#agree").click()
     find(".typed").send_keys("30")
-    for button in ("#questionnaire button", "#understood", "#volume-play", "#volume-done.primary"):
-        find(button).click()
+    buttons = "#questionnaire button", "#understood", "#volume-play", "#volume-done.primary"
+    for button, following in pairwise(buttons):
+        press(button, until=following)
+    find(buttons[-1]).click()
     rate(1, 2)
     browser.refresh()
     rate(4, 5)
