@@ -28,9 +28,8 @@ def backup(out: Path, replace: bool, instance: Path) -> None:
     """
     from experiment.store.backup import BACKUP, write_backup
     from experiment.store.instance import opened
-    from experiment.store.models import Run
     from experiment.store.restore import require_superseded
-    from experiment.store.runs.places import count_runs
+    from experiment.store.runs.places import participant_runs
 
     BACKUP.check(out)
     if out.exists() and not (replace and out.is_file()):
@@ -39,7 +38,7 @@ def backup(out: Path, replace: bool, instance: Path) -> None:
         if out.exists() and out.stat().st_size:
             require_superseded(out)
         write_backup(out)
-        runs = counted(count_runs(Run.source == "participant"), "run")
+        runs = counted(participant_runs(), "run")
     click.echo(f"Wrote {out}: {runs} by participants, {out.stat().st_size / 1e6:.1f} MB.", err=True)
 
 

@@ -53,10 +53,9 @@ def serve(studies: tuple[str, ...], host: str, port: int, instance: Path) -> Non
 def _show_instance(instance: Path, is_new: bool) -> None:
     """Started from another folder, `serve` would otherwise seem to have lost every run."""
     from experiment.store.database import is_sqlite
-    from experiment.store.models import Run
-    from experiment.store.runs.places import count_runs
+    from experiment.store.runs.places import participant_runs
 
-    runs = counted(count_runs(Run.source == "participant"), "run")
+    runs = counted(participant_runs(), "run")
     click.secho("instance", bold=True)
     click.echo(f"  folder        {instance.resolve()}")
     if not is_sqlite():

@@ -44,6 +44,11 @@ def count_runs(*conditions: ColumnElement[bool]) -> int:
     return db.session.scalars(select(func.count()).select_from(Run).where(*conditions)).one()
 
 
+def participant_runs() -> int:
+    """How many runs the whole instance holds, apart from pilots and simulations."""
+    return count_runs(Run.source == "participant")
+
+
 def completers(name: str) -> int:
     """How many participants count towards a study's target."""
     return count_runs(participants_of(name), counts_as_completer())
